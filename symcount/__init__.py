@@ -20,7 +20,7 @@ from symcount._questions.estimates import estimate_fill_odds, estimate_games, es
 from symcount._questions.fills import count_fills, fill_odds
 from symcount._questions.formulas import fill_generating_function
 from symcount._questions.games import count_games, random_play_odds
-from symcount._questions.moves import compare_moves
+from symcount._questions.moves import compare_moves, move_values
 from symcount._questions.perfect import count_perfect_games, count_values, game_value, solve
 from symcount._questions.planning import forecast, verify
 from symcount._questions.positions import count_positions, iter_position_arrays, iter_positions
@@ -30,17 +30,19 @@ from symcount._results import Canonical, Estimate, Fills, Forecast, Move, Positi
 
 if TYPE_CHECKING:
     from symcount._questions.burnside import BurnsideTerm, burnside_table
-    from symcount._questions.labels import label_file
+    from symcount._questions.labels import label_boards, label_file
     from symcount._questions.listings import Fill, Gallery, PlayedGame, gallery, iter_fills, iter_games
-    from symcount._questions.players import play_odds
+    from symcount._questions.players import Evaluation, evaluate_policy, play_odds
+    from symcount._questions.reviews import Reviewed, review
     from symcount._tables import Labels, PositionArrays
 else:
     # These load on first use, because each dataclass would add a millisecond to every command.
     _ON_FIRST_USE = {
         "_questions.burnside": ("BurnsideTerm", "burnside_table"),
-        "_questions.labels": ("label_file",),
+        "_questions.labels": ("label_boards", "label_file"),
         "_questions.listings": ("Fill", "Gallery", "PlayedGame", "gallery", "iter_fills", "iter_games"),
-        "_questions.players": ("play_odds",),
+        "_questions.players": ("Evaluation", "evaluate_policy", "play_odds"),
+        "_questions.reviews": ("Reviewed", "review"),
         "_tables": ("Labels", "PositionArrays"),
     }
 
@@ -65,6 +67,7 @@ __all__ = [
     "ClusterError",
     "Engine",
     "Estimate",
+    "Evaluation",
     "Fill",
     "Fills",
     "Forecast",
@@ -79,6 +82,7 @@ __all__ = [
     "PlayedGame",
     "Position",
     "PositionArrays",
+    "Reviewed",
     "Solution",
     "SolvedTable",
     "SymcountError",
@@ -100,6 +104,7 @@ __all__ = [
     "estimate_fill_odds",
     "estimate_games",
     "estimate_random_play_odds",
+    "evaluate_policy",
     "fill_generating_function",
     "fill_odds",
     "forecast",
@@ -109,10 +114,13 @@ __all__ = [
     "iter_games",
     "iter_position_arrays",
     "iter_positions",
+    "label_boards",
     "label_file",
+    "move_values",
     "outcome_table",
     "play_odds",
     "random_play_odds",
+    "review",
     "solve",
     "solved_table",
     "verify",

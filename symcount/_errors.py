@@ -35,7 +35,10 @@ class TooLargeError(SymcountError):
     """The job is past a stated limit, or past the memory or time at hand.
 
     The message is the `cause`, then the `advice`. `forecast` is the nearest miss, if there was one.
+    From `review`, `partial` holds the last moves, as many as were judged.
     """
+
+    partial: tuple[Any, ...] = ()
 
     def __init__(self, cause: str = "", advice: str = "", forecast: Forecast | None = None) -> None:
         super().__init__(f"{cause}. {advice}" if advice else cause)

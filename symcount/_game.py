@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 from symcount._errors import InvalidArgumentError, InvalidBoardError, InvalidGameError, brief, whole_number
@@ -35,8 +36,9 @@ class Game:
     """Rules and a start position. Immutable, hashable and picklable.
 
     `lines` are the sets of cells that win. `symmetries` are permutations that generate the group,
-    and must preserve the lines and columns. `columns` are gravity stacks, bottom first. The other
-    keywords are those of `Game.grid`, but `losing` lists lines.
+    and must preserve the lines and columns. `columns` are gravity stacks, bottom first. `points` say
+    where each cell is drawn, as (x, y) with y downward. The other keywords are those of `Game.grid`, but
+    `losing` lists lines.
     """
 
     _start: Start
@@ -54,9 +56,10 @@ class Game:
         turns: str = "XO",
         blocked: Iterable[int] = (),
         losing: Iterable[Iterable[int]] | None = None,
+        points: Iterable[Sequence[float]] | None = None,
     ) -> None:
         rules = custom_rules(
-            cells, lines, symmetries, columns,
+            cells, lines, symmetries, columns, points,
             misere=misere, pieces=pieces, maker=maker, turns=turns, blocked=blocked, losing=losing,
         )  # fmt: skip
         object.__setattr__(self, "_start", Start(Play(rules), rules.empty_board))
@@ -161,6 +164,10 @@ class Game:
         `first` is the number of the first column, 1 or 0. As a letter it is always a. With either piece,
         each column comes with a mark: "X4 O4" or [(4, "X"), (4, "O")].
         """
+        return self._from(reduce(Start.after, self.drop_moves(columns, first=first), self._start))
+
+    def drop_moves(self, columns: str | Iterable[Any], *, first: int = 1) -> tuple[Move, ...]:
+        """The moves that `drop` makes, as `play` and `review` take them."""
         from symcount._notation.moves import drops, no_such_column
 
         start, stacks = self._start, self.columns
@@ -168,7 +175,7 @@ class Game:
             raise InvalidArgumentError("drop() needs a game with gravity; use play() for this one")
         if (first := whole_number(first, argument("first"))) not in (0, 1):
             raise InvalidArgumentError(f"{argument('first')} must be 0 or 1, not {brief(first)}")
-        last = first + len(stacks) - 1
+        last, moves = first + len(stacks) - 1, []
         for number, mark in drops(columns, first, last, with_marks=self.pieces == "either"):
             if not first <= number <= last:
                 raise no_such_column(number, first, last)
@@ -176,8 +183,9 @@ class Game:
             if not (start.moves and free):
                 cause = "it is full" if start.moves else "the game is over"
                 raise InvalidBoardError(f"cannot drop into column {number} at ply {start.ply}: {cause}")
-            start = start.after(start.move(free[0], mark))
-        return self._from(start)
+            moves.append(start.move(free[0], mark))
+            start = start.after(moves[-1])
+        return tuple(moves)
 
     def with_all_symmetries(self) -> Game:
         """The same game, under every permutation of the cells that keeps the lines and the columns."""
@@ -247,6 +255,11 @@ class Game:
         return self._start.rules.pattern
 
     @property
+    def points(self) -> tuple[tuple[float, float], ...] | None:
+        """They are no rule, so games that differ only in them are equal."""
+        return self._start.rules.points
+
+    @property
     def symmetries(self) -> tuple[Permutation, ...]:
         """Every symmetry of the empty board, the identity first."""
         return self._start.rules.symmetries
@@ -303,7 +316,7 @@ class Game:
             call += "" if grid.diagonals else ", diagonals=False"
         else:
             call = f"Game({rules.cells}, {rules.lines}"
-            options = {"symmetries": rules.generators, "columns": rules.columns}
+            options = {"symmetries": rules.generators, "columns": rules.columns, "points": rules.points}
         options |= rules.variants
         call += "".join(f", {name}={value!r}" for name, value in options.items() if value) + ")"
         call += ".with_all_symmetries()" if rules.all_symmetries else ""
@@ -331,7 +344,7 @@ class Game:
     def _repr_svg_(self) -> str:
         from symcount._views.svg import board_svg
 
-        return board_svg(self._start.marks, self.shape)
+        return board_svg(self._start.marks, self.points or self.shape)
 
 
 def start_of(game: Game) -> Start:

@@ -62,13 +62,17 @@ SIGNATURES = {
     "play_odds": "game, *, x='random', o='random', engine=None",
     "label_file": "game, file, *, extras=(), table=None, columns=None, marks=None, order='rows', first=None, "
     "turn=None, on_bad=None, on_note=None, engine=None",
-    "solved_table": "game, *, engine=None",
+    "solved_table": "game, *, max_ply=None, engine=None",
+    "move_values": "game, *, engine=None",
+    "review": "game, moves, *, engine=None",
+    "evaluate_policy": "game, policy, *, side, engine=None",
+    "label_boards": "game, batches, *, extras=(), engine=None",
     "compare_moves": "game, *, max_ply=None, engine=None",
     "forecast": "question, game, *, engine=None, **arguments",
     "verify": "question, game, *, engine=None, **arguments",
     "Engine": "method='auto', threads=None, memory_limit=None, checkpoint=None, cluster=None, progress=None, "
-    "time_limit=None",
-    "Game": "cells, lines, *, symmetries=(), columns=(), " + VARIANTS,
+    "time_limit=None, table=None",
+    "Game": "cells, lines, *, symmetries=(), columns=(), " + VARIANTS + ", points=None",
 }
 GAME_METHODS = {
     "grid": "shape, k=None, *, wrap=False, gravity=False, diagonals=True, "
@@ -80,11 +84,12 @@ GAME_METHODS = {
     "at": "self, board, *, turn=None, marks=None, order='rows'",
     "play": "self, *cells",
     "drop": "self, columns, *, first=1",
+    "drop_moves": "self, columns, *, first=1",
     "canonicalize": "self, board, *, marks=None, order='rows'",
 }
 GAME_PROPERTIES = (
     "cells lines columns misere symmetries group_order shape k wrap board ply turn moves outcome "
-    "pieces maker turns blocked losing exact pattern"
+    "pieces maker turns blocked losing exact pattern points"
 )
 FIELDS = {
     "Tally": "x_wins o_wins draws unfinished total by_ply",
@@ -98,6 +103,8 @@ FIELDS = {
     "Solution": "value best_moves plies fastest_moves",
     "Estimate": "value low high confidence samples seed",
     "Move": "cells columns games odds solution",
+    "Reviewed": "move player before after better",
+    "Evaluation": "against_random against_perfect against_best_response exploitability",
     "Forecast": "method fits memory seconds",
     "Labels": "reachable value plies best",
     "PositionArrays": "boards ply turn final outcome multiplicity",

@@ -34,16 +34,20 @@ LINES = {
     "values 2x3": "",
     "perfect-games 2x3": "",
     "moves 2x3": "",
+    "moves 2x3 --only values": "--max-ply",
+    "review 2x3 --play 5": "--drop --first-column --pieces",  # with either piece, 5 is no move
     "estimate games 2x3 --samples 1000 --seed 1": "",
     "estimate odds 2x3 --samples 1000 --seed 1": "",
     "estimate fill 2x3 --samples 1000 --seed 1": "",
     "estimate odds 2x3 --samples 1000": "--checkpoint",
     "canon 2x3 --board .X./...": "",
-    "export 2x3": "",
-    "export 2x3 --format svg": "--with",
-    "export 2x3 --games": f"--fills --max-ply --final --with {COST}",
-    "export 2x3 --fills": f"--games {PLAY} --max-ply --final --with {COST}",
+    "export 2x3": "--table",
+    "export 2x3 --with value": "--fills --games",
+    "export 2x3 --format svg": "--with --table",
+    "export 2x3 --games": f"--fills --max-ply --final --with --table {COST}",
+    "export 2x3 --fills": f"--games {PLAY} --max-ply --final --with --table {COST}",
     "table 2x3 -o saved.table": "",
+    "table 2x3 -o book.table --max-ply 2 --method search": "",
     "label 2x3 boards.csv": "",
     "label 2x3 boards.csv --method search": "",
     "label 2x3 boards.csv --method memo": TASKS,
@@ -82,6 +86,8 @@ VALUES = {
     "--x": "perfect",
     "--o": "perfect",
     "--with": "plies",
+    "--only": "games",
+    "--table": "saved.table",
     "--samples": "2000",
     "--seed": "2",
     "--confidence": "0.5",
@@ -103,7 +109,6 @@ OWN_VALUES = {
     ("label", "--first-column"): "0 | --gravity",
     ("label", "--marks"): "0,2,1",
     ("label", "--order"): "columns",
-    ("label", "--table"): "saved.table",
 }
 # Where an option needs another line, because it says how to read what the line gives.
 OWN_LINES = {
@@ -142,7 +147,7 @@ def command_of(line):
 
 
 def test_every_command_has_a_line():
-    assert {command_of(line)[0] for line in LINES} == dict(commands()).keys()
+    assert {command_of(line)[0] for line in LINES} == dict(commands()).keys() - {"explore"}  # it never ends
 
 
 @pytest.fixture(autouse=True)
@@ -217,12 +222,13 @@ def has_effect(flag, value, before, after, works):
     if flag == "--scheduler":
         return any(len(work.engine.cluster or ()) for work in works)
     if flag == "--table":  # it gives the same output, for no work
-        return not any(isinstance(work, Job) for work in works)
+        asked = [work._description["question"] for work in works if isinstance(work, Job)]
+        return set(asked) <= {"listing", "games"}
     if flag in COST.split():
         name = flag[2:].replace("-", "_")
-        return {getattr(work.engine, name) for work in works} == {
-            {"threads": 3, "memory_limit": 999 * 10**6}.get(name, value)
-        }
+        if name == "memory_limit":  # a book keeps a little of it for itself
+            return {round(work.engine.memory_limit or 0, -6) for work in works} == {999 * 10**6}
+        return {getattr(work.engine, name) for work in works} == {{"threads": 3}.get(name, value)}
     return after != before
 
 

@@ -145,7 +145,7 @@ def test_moves_count_once_for_each_group_and_not_again_for_the_odds(monkeypatch)
     monkeypatch.setattr(memo, "games", lambda request, job: asked.append(request) or games(request, job))
     monkeypatch.setattr(memo, "odds", None)
     assert re.search(r"\nall +131,184 +77,904 +46,080 +255,168\n", output("moves --method memo"))
-    assert len(asked) == 3
+    assert len([request for request in asked if request.depth]) == 3
 
 
 def test_moves_go_by_column_under_gravity():
@@ -171,7 +171,7 @@ def test_moves_do_not_wait_for_a_huge_table_of_values(monkeypatch):
     monkeypatch.setattr("symcount._methods.search.counts._SECONDS_UNASKED", 1e-9)
     text = output("moves 5x5 -k 4 --max-ply 2")
     assert re.search(r"\nall( +0){3}( +600){3}\n", text)
-    assert "left to `symcount solve`" in text
+    assert "left to `symcount moves --only values`" in text
 
 
 def test_a_finished_game_has_no_moves():

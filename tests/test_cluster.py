@@ -25,6 +25,7 @@ from symcount import (
     estimate_random_play_odds,
     outcome_table,
     solve,
+    solved_table,
 )
 from symcount._runtime.resources import Resources
 from symcount._runtime.tasks import load
@@ -58,6 +59,14 @@ def test_layers_forward_and_backward(client):
     assert count_perfect_games(game, engine=engine).total == PUBLISHED["A061530"]["3x3"]
     assert solve(game.play(0, 1), engine=engine) == solve(game.play(0, 1))
     assert outcome_table(game, engine=engine) == outcome_table(game)
+
+
+def test_a_book_is_shared_out(client):
+    game = Game.grid((3, 3))
+    with distributed.get_task_stream(client) as stream:
+        book = solved_table(game, max_ply=2, engine=Engine("memo", cluster=client))
+    assert sum("_perform" in str(record["key"]) for record in stream.data) == 12  # the classes at ply 2
+    assert book["X../.../..O"].best_moves == (2, 6)
 
 
 def test_the_ring_runs_on_the_workers(client):

@@ -1,6 +1,7 @@
 """Game files and sizes."""
 
 import json
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,7 +9,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from symcount import Game, InvalidBoardError, InvalidGameError, SymcountError, TooLargeError
+from symcount import (
+    Game,
+    InvalidBoardError,
+    InvalidGameError,
+    SymcountError,
+    TooLargeError,
+    gallery,
+    iter_positions,
+)
 from symcount import strategies as sc
 from symcount._cli.games import describe_game, read_size
 
@@ -73,7 +82,7 @@ def test_the_command_lines_output_is_a_game_file():
         ('{"shape": [3, 3], "game": {"shape": [4, 4]}}', "unknown key 'game'"),
         ('{"shape": [3, 3], "lines": []}', "'lines' does not apply to a grid"),
         ('{"cells": 3, "lines": [], "wrap": true}', "'wrap' does not apply to a custom game"),
-        ('{"version": 3, "players": 3}', "version 3.*upgrade"),
+        ('{"version": 4, "players": 3}', "version 4.*upgrade"),
         ('{"version": "1", "shape": [3]}', '"version" must be a whole number'),
         ('{"version": true, "shape": [3]}', '"version" must be a whole number'),
         ('{"shape": "3x3"}', "shape must be a list"),
@@ -100,7 +109,20 @@ def test_boards_and_limits_keep_their_own_errors():
         Game.from_json('{"shape": [100, 100]}')
 
 
-KEYS = ["k", "wrap", "misere", "lines", "symmetries", "columns", "board", "turn", "version", "shape", "cells"]
+KEYS = [
+    "k",
+    "wrap",
+    "misere",
+    "lines",
+    "symmetries",
+    "columns",
+    "board",
+    "turn",
+    "version",
+    "shape",
+    "cells",
+    "points",
+]
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers(-1, 4) | st.floats() | st.text("XO./", max_size=4),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=1),
@@ -130,3 +152,44 @@ def test_sizes_keep_their_order():
 @pytest.mark.parametrize("text", ["", "x", "5x", "3xN", "-3x3", "2.5", "5²", "qubic", "5x5.json", "9" * 5000])
 def test_other_text_is_no_size(text):
     assert read_size(text) is None
+
+
+def test_points_need_version_3_and_are_no_rule():
+    plain = Game(3, [(0, 1), (1, 2)])
+    game = Game(3, plain.lines, points=[(0, 4), (2, 0.5), (4.0, 4)])
+    text = (FIXTURES / "points-v3.json").read_text()
+    assert json.loads(game.to_json()) == json.loads(text)
+    for copy in Game.from_json(text), eval(repr(game)), game.play(1).with_all_symmetries():
+        assert copy.points == ((0, 4), (2, 0.5), (4, 4))
+    assert (game, plain.points, json.loads(plain.to_json())["version"]) == (plain, None, 1)
+
+
+@pytest.mark.parametrize(
+    ("points", "cause"),
+    [
+        ([(0, 0)], "each of the 3 cells"),
+        ([(0, 0), (1, 1), (0.0, 0)], "the same"),
+        ([(0, 0), (1, 1), (0, 5e-324)], "too near"),
+        ([(0, 0), (1, 1), (0, float("nan"))], "two finite numbers"),
+        ([(0, 0), (1, 1), (0, 10**400)], "two finite numbers"),
+        ([(0, 0), (1, 1), (0, "2")], "two finite numbers"),
+        ([(0, 0), (1, 1), (0, 2, 3)], "two finite numbers"),
+        ([0, 1, 2], "a pair"),
+    ],
+)
+def test_bad_points_are_refused(points, cause):
+    with pytest.raises(InvalidGameError, match=cause):
+        Game(3, [(0, 1)], points=points)
+
+
+def test_pictures_put_the_cells_at_their_points():
+    game = Game(3, [(0, 1)], points=[(10, 5), (20, -5), (40, 5)])
+    assert re.findall(r'<rect x="([\d.]+)" y="([\d.]+)"', game._repr_svg_()) == [
+        ("0.0", "40.0"),
+        ("40.0", "0.0"),
+        ("120.0", "40.0"),
+    ]
+    assert (
+        "M0.0 40.0h40v40h-40zM40.0 0.0h40v40h-40zM120.0 40.0h40"
+        in gallery(game, iter_positions(game, max_ply=0)).svg
+    )

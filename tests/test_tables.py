@@ -146,7 +146,7 @@ def resealed(data):
         (lambda data: data + b"\n", "cut short or altered"),
         (lambda data: data[:-99] + bytes([data[-99] ^ 1]) + data[-98:], "cut short or altered"),
         (lambda data: data.replace(b'"k":3', b'"k":2'), "cut short or altered"),
-        (lambda data: data.replace(b"table 1", b"table 3"), "version 3.*upgrade"),
+        (lambda data: data.replace(b"table 1", b"table 4"), "version 4.*upgrade"),
         (lambda data: resealed(data.replace(b'"shards":[1,3', b'"shards":[1,4')), "does not follow"),
         (lambda data: resealed(data.replace(b'"layout":"shards"', b'"layout":"shreds"')), "does not follow"),
         (lambda data: resealed(data[:-64] + data[-32:]), "does not follow"),

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
-from symcount import Engine, Game, InvalidArgumentError, TooLargeError, forecast, verify
+from symcount import Engine, Game, InvalidArgumentError, SolvedTable, TooLargeError, forecast, verify
 from symcount._cli.files import say
 from symcount._cli.output import heading, show, start_record
 from symcount._views.progress import progress_bar
@@ -23,6 +23,7 @@ def engine_from(args: Namespace) -> Iterator[Engine]:
         memory_limit=args.memory_limit,
         checkpoint=args.checkpoint,
         time_limit=args.time_limit,
+        table=None if args.table is None else SolvedTable.load(args.table),
     )
     if args.scheduler is None:
         yield engine

@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import partial
 from itertools import chain, islice
 from operator import attrgetter
@@ -35,9 +35,17 @@ from symcount._views.tables import streamed_lines
 from symcount._views.words import counted, moves_text
 
 _LONGEST = 7 * 86400  # seconds of writing, which come to terabytes
+_LABELS = {
+    "value": ["value"],
+    "best-moves": ["best"],
+    "fastest-moves": ["fastest"],
+    "move-values": ["move_values", "move_plies"],
+}
 
 
 def export(args: Namespace) -> None:
+    if args.table is not None and not set(args.extras or ()) - {"games"}:
+        raise InvalidArgumentError("--table would do nothing here; add --with value")
     if _wants_items(args):
         _export_items(args)
         return
@@ -50,35 +58,46 @@ def export(args: Namespace) -> None:
 
 
 def _batches(game: Game, args: Namespace, engine: Engine) -> Iterator[Batch]:
-    _refuse_if_endless(game, args, engine)
     extras, done = set(args.extras or ()), 0
-    listed = iter_position_arrays(game, up_to=args.up_to, max_ply=args.max_ply, engine=engine)
-    solved = solved_table(game, engine=engine) if extras - {"games"} else None
-    outcomes = outcome_table(game, engine=engine) if "games" in extras else None
-    for positions in listed:
-        kept = positions.final if args.final else slice(None)
-        boards = positions.boards[kept]
-        batch = {
-            "boards": boards,
-            **{
-                name: getattr(positions, name)[kept]
-                for name in ("ply", "turn", "final", "outcome", "multiplicity")
-            },
-        }
-        labels = None if solved is None else solved.lookup(boards, engine=engine)
-        if labels and "value" in extras:
-            batch["value"] = labels.value
-        if labels and "best-moves" in extras:
-            batch["best"] = labels.best
+    counting = replace(engine, method="auto") if engine.method == "search" else engine
+    _refuse_if_endless(game, args, counting)
+    listed = iter_position_arrays(game, up_to=args.up_to, max_ply=args.max_ply, engine=counting)
+    outcomes = outcome_table(game, engine=counting) if "games" in extras else None
+    batches = (_columns(positions, args.final) for positions in listed)
+    for batch, labels in _with_labels(batches, game, extras - {"games"}, args.max_ply, engine):
+        batch |= {name: labels[name] for extra, names in _LABELS.items() if extra in extras for name in names}
         if outcomes is not None:
-            tallies = map(outcomes.__getitem__, board_texts(boards, game.board))
+            tallies = map(outcomes.__getitem__, board_texts(batch["boards"], game.board))
             batch |= count_columns(tallies, game.board.count("."), game.pieces)
-        if labels and "plies" in extras:
-            batch["plies"] = labels.plies
-        done += len(boards)
+        if "plies" in extras:
+            batch["plies"] = labels["plies"]
+        done += len(batch["boards"])
         if callable(engine.progress):
-            engine.progress(f"writing ply {positions.ply[0]}", done, None)
+            engine.progress("writing rows", done, None)
         yield batch
+
+
+def _columns(positions: "symcount.PositionArrays", only_final: bool) -> Batch:
+    return {name: array[positions.final] if only_final else array for name, array in vars(positions).items()}
+
+
+def _with_labels(
+    batches: Iterator[Batch], game: Game, extras: set[str], max_ply: int | None, engine: Engine
+) -> Iterator[tuple[Batch, Batch]]:
+    """The first plies alone may be cheaper to search. For all positions, a table is."""
+    if not extras:
+        return ((batch, {}) for batch in batches)
+    if max_ply is None and engine.table is None and engine.method != "search":
+        engine = replace(engine, table=solved_table(game, engine=engine))
+    waiting: list[Batch] = []
+
+    def boards() -> Iterator[Any]:
+        for batch in batches:
+            waiting.append(batch)
+            yield batch["boards"]
+
+    labelled = symcount.label_boards(game, boards(), extras=extras, engine=engine)
+    return ((waiting.pop(), labels) for labels in labelled)
 
 
 def _refuse_if_endless(game: Game, args: Namespace, engine: Engine) -> None:

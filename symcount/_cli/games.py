@@ -4,6 +4,7 @@ import json
 import os
 import re
 from argparse import Namespace
+from collections.abc import Sequence
 from reprlib import repr as brief
 from typing import Any
 
@@ -54,10 +55,21 @@ def as_read(canonical: Canonical) -> str:
     return "".join(symbol if symbol == "/" else next(returned) for symbol in canonical.board)
 
 
+def game_and_moves_from(args: Namespace) -> tuple[Game, Sequence[Any]]:
+    """The game before its --play or --drop, and those moves."""
+    game = _on_the_board(rules_from(args), board_from(args), args)
+    return game, _moves_from(game, args)
+
+
 def _started(game: Game, board: str | bytes | None, args: Namespace) -> Game:
-    if board is not None or args.turn is not None:
-        game = game.at(game.board if board is None else board, turn=args.turn, **notation_options(args))
-    return _after_moves(game, args)
+    game = _on_the_board(game, board, args)
+    return game.play(*_moves_from(game, args))
+
+
+def _on_the_board(game: Game, board: str | bytes | None, args: Namespace) -> Game:
+    if board is None and args.turn is None:
+        return game
+    return game.at(game.board if board is None else board, turn=args.turn, **notation_options(args))
 
 
 def rules_from(args: Namespace) -> Game:
@@ -128,14 +140,14 @@ def notation_options(args: Namespace) -> dict[str, Any]:
     return {"marks": args.marks, "order": args.order or "rows"}
 
 
-def _after_moves(game: Game, args: Namespace) -> Game:
+def _moves_from(game: Game, args: Namespace) -> Sequence[Any]:
     if args.play is not None:
-        return game.play(*_cells_in(args.play, len(game.shape or ())))
+        return _cells_in(args.play, len(game.shape or ()))
     if args.drop is None:
-        return game
+        return ()
     if not game.columns:
         raise InvalidGameError("--drop needs a game with gravity; add --gravity, or use --play")
-    return game.drop(args.drop, first=1 if args.first_column is None else args.first_column)
+    return game.drop_moves(args.drop, first=1 if args.first_column is None else args.first_column)
 
 
 def _cells_in(text: str, axes: int) -> list[str]:

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 
-from symcount import Engine, InvalidArgumentError, InvalidBoardError, SolvedTable, label_file
+from symcount import Engine, InvalidArgumentError, InvalidBoardError, label_file
 from symcount._cli.files import say
 from symcount._cli.games import describe_game, notation_options, rules_from
 from symcount._cli.output import heading, question_record
@@ -29,7 +29,6 @@ def label(args: Namespace) -> None:
             game,
             sys.stdin.buffer if args.file == "-" else args.file,
             extras=args.extras or (),
-            table=None if args.table is None else SolvedTable.load(args.table),
             columns=args.columns,
             first=args.first_column,
             turn=args.turn,

@@ -65,11 +65,12 @@ OPTIONS: dict[str, dict[str, dict[str, Any]]] = {
         "--x": _choice("random perfect best", "how X plays (default: random)"),
         "--o": _choice("random perfect best", "how O plays; best is the best reply to the other"),
         "--value-only": _flag("prove who wins and nothing more, which reaches further"),
+        "--only": _choice("values games odds", "leave out the other parts, and give this one all the time"),
         "--final": _flag("only boards on which the game is over"),
         "--with": _value(
             "COLUMNS",
             values.extras,
-            "add any of value,best-moves,games,plies; label also has canonical",
+            "any of value, best-moves, fastest-moves, move-values, games, plies; for label, canonical",
             dest="extras",
             action="extend",
         ),
@@ -80,7 +81,10 @@ OPTIONS: dict[str, dict[str, dict[str, Any]]] = {
     "the file": {
         "--columns": _value("LIST", values.not_empty, "those that hold the position: names, or such as 2-10"),
         "--skip-bad": _flag("leave out stray rows that hold no legal position, and say how many"),
-        "--table": _value("PATH", values.not_empty, "look the positions up in this saved table"),
+    },
+    "the page": {
+        "--port": _value("N", values.port, "listen on this port of 127.0.0.1 (default: any that is free)"),
+        "--no-browser": _flag("print the address, and do not open it"),
     },
     "the output": {
         "--field": _value("NAME", str, "the figure to give: a field, or a sum such as o_only+neither"),
@@ -96,6 +100,7 @@ OPTIONS: dict[str, dict[str, dict[str, Any]]] = {
         "--time-limit": _value("SECONDS", float, "give up after so long; a checkpoint keeps what was done"),
         "--checkpoint": _value("DIR", values.not_empty, "save work here; the same command goes on from it"),
         "--scheduler": _value("ADDRESS", values.not_empty, "run on the workers of this Dask scheduler"),
+        "--table": _value("PATH", values.not_empty, "look positions up in this saved table or opening book"),
         "--forecast": _flag("show the method, memory and time, and count nothing"),
         "--verify": _flag("recompute by a second method, and compare"),
     },

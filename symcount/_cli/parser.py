@@ -26,6 +26,8 @@ _RIVALS = (
     ("--drop", "--play"),
     ("--forecast", "--verify"),
     ("--forecast", "--explain"),
+    ("--table", "--forecast"),
+    ("--table", "--verify"),
     ("--fills", "--games"),
     *(("--fills", flag) for flag in _PLAY.split()),
 )
@@ -64,7 +66,7 @@ def _exact(summary: str, options: str, *examples: str) -> Command:
 
 def _swept(name: str, command: Command) -> Command:
     """The same question over a range of sizes, where no one board can be given."""
-    for_one_board = [*_START.split(), "--forecast", "--explain"]
+    for_one_board = [*_START.split(), "--forecast", "--explain", "--table"]
     options = [option for option in command.options.split() if option not in for_one_board]
     return Command(
         "sequence.sweep",
@@ -107,7 +109,7 @@ _EXACT_QUESTIONS = {
     ),
     "solve": _exact(
         "the value and best moves under perfect play",
-        f"{_PLAYED} --value-only",
+        f"{_PLAYED} --value-only --table",
         "solve --board X../.../..O",
         "solve 5x5 -k 4 --value-only",
     ),
@@ -139,8 +141,24 @@ SYMCOUNT = Group(
         "moves": Command(
             "moves.answer",
             "each legal move with its games, odds and value",
-            f"{_GAME} --max-ply {_EXACT}",
-            ("moves --board X../.../...", "moves connect-four --drop 44 --max-ply 7"),
+            f"{_GAME} --only --max-ply --table {_EXACT}",
+            (
+                "moves --board X../.../...",
+                "moves connect-four --drop 44 --max-ply 7",
+                "moves connect-four --drop 44444433 --only values",
+            ),
+        ),
+        "review": Command(
+            "review.answer",
+            "where a played game went wrong, and what was better",
+            f"{_GAME} --table --method --threads --memory-limit --time-limit --format",
+            ("review --play 'b2 b3 a1 c3 a3'", "review connect-four --drop 4455673 --time-limit 60"),
+        ),
+        "explore": Command(
+            "explore.serve",
+            "see a game in the browser, play it and review it",
+            f"{_GAME} --port --no-browser --table --threads --memory-limit --time-limit",
+            ("explore", "explore connect-four --table book.table"),
         ),
         "estimate": Group(
             "estimates with intervals, for boards past exact reach",
@@ -156,7 +174,8 @@ SYMCOUNT = Group(
         "export": Command(
             "export.export",
             "list or draw the positions, fills or games",
-            f"{_GAME} --fills --games --up-to --max-ply --final --with --format -o --method {_MACHINE}",
+            f"{_GAME} --fills --games --up-to --max-ply --final --with --table --format -o "
+            f"--method {_MACHINE}",
             (
                 "export --final -o endgames.csv",
                 "export --up-to symmetry --with value,games --format jsonl",
@@ -166,9 +185,9 @@ SYMCOUNT = Group(
         ),
         "table": Command(
             "table.save",
-            "solve every position, and save the table",
-            f"{_GAME} -o --method {_MACHINE} --forecast --format",
-            ("table 4x4 -o 4x4.table",),
+            "solve every position, or an opening book, and save the table",
+            f"{_GAME} --max-ply -o --method {_MACHINE} --forecast --format",
+            ("table 4x4 -o 4x4.table", "table connect-four --max-ply 4 --checkpoint work -o book.table"),
         ),
         "label": Command(
             "label.label",
@@ -272,8 +291,9 @@ def _why_idle(flag: str, args: Namespace) -> str | None:
     """Checkpoints and clusters serve only work that is cut into tasks."""
     if "best" in (args.x, args.o) and "perfect" not in (args.x, args.o):
         return "these odds come from one walk in this process, and need no table"
-    if flag == "--method" or (args.question, args.method) == ("label", "search"):
-        return None  # label makes a task of each board that it searches
+    is_book = args.question == "table" and args.max_ply is not None
+    if flag == "--method" or is_book or (args.question in ("label", "export") and args.method == "search"):
+        return None  # each board that these search is a task
     if args.method in ("memo", "search"):
         return f"the {args.method} method runs in this process, and saves nothing"
     if "solve" in (args.question, getattr(args, "of", None)) and args.method in (None, "auto"):

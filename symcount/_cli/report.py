@@ -108,7 +108,7 @@ def _sections(game: Game, parts: _Parts) -> list[Section]:
     moves = parts.make("moves", _moves_with_odds, partial(_moves, game), needs="odds")
     solution = parts.make("solve", solution_once, lambda best: [solution_table(best, game.columns).html()])
     fills = parts.make("fill", symcount.count_fills, _fills)
-    board = board_svg(game.board.replace("/", ""), game.shape)
+    board = board_svg(game.board.replace("/", ""), game.points or game.shape)
     facts = (
         f"{counted(len(game.lines), 'line')} and a symmetry group of order {game.group_order:,}. "
         f"The start is at {status_text(game.ply, game.turn, game.outcome)}."
@@ -184,7 +184,7 @@ def _moves(game: Game, moves: Sequence[Move]) -> list[str]:
     own = "x_wins" if game.turn == "X" else "o_wins"
     by_chance = sorted((getattr(move.odds, own), cell_of(each)) for move in moves for each in move.cells)
     chances = {cell: chance for chance, cell in by_chance}  # with either piece, that of the better mark
-    return [heat_map(game.board.replace("/", ""), game.shape, chances)]
+    return [heat_map(game.board.replace("/", ""), game.points or game.shape, chances)]
 
 
 def _fills(fills: symcount.Fills[int]) -> list[str]:

@@ -1,4 +1,4 @@
-"""`symcount table`: solves every position, and saves the table."""
+"""`symcount table`: solves every position or an opening book, and saves the table."""
 
 from argparse import Namespace
 
@@ -16,13 +16,13 @@ _TITLE = "A table of every position under perfect play"
 def save(args: Namespace) -> None:
     game = game_from(args)
     if args.forecast:
-        show_forecast(args, _TITLE, solved_table, game)
+        show_forecast(args, _TITLE, solved_table, game, max_ply=args.max_ply)
         return
     if args.output in (None, "-", "/dev/stdout"):
         raise InvalidArgumentError("give the table a file, such as -o game.table")
     refuse_other_formats(args.output)
     with whole_file(args.output) as file, engine_from(args) as engine, with_progress(engine) as watched:
-        table = solved_table(game, engine=watched)
+        table = solved_table(game, max_ply=args.max_ply, engine=watched)
         table.save(file)
     result = {"classes": str(len(table))}
     summary = TextTable((), [("classes", f"{len(table):,}")])

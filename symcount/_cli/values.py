@@ -49,7 +49,7 @@ def sides_of(pattern: str) -> list[Linear] | None:
     return None if len(sides) < len(parts) else sides * 2 if len(sides) == 1 else sides
 
 
-_EXTRAS = ("value", "best-moves", "games", "plies", "canonical")
+_EXTRAS = ("value", "best-moves", "fastest-moves", "move-values", "games", "plies", "canonical")
 
 _DECIMAL = r"(?:\d{1,100}\.?\d{0,100}|\.\d{1,100})(?:e[-+]?\d{1,2})?"
 
@@ -60,6 +60,12 @@ def whole(text: str) -> int:
     if re.fullmatch(f"[-+]?{_DECIMAL}", digits, re.IGNORECASE) and Fraction(digits).denominator == 1:
         return int(Fraction(digits))
     raise ArgumentTypeError(f"expected a whole number, not {brief(text)}")
+
+
+def port(text: str) -> int:
+    if not 0 <= (number := whole(text)) < 1 << 16:
+        raise ArgumentTypeError(f"expected a port from 0 to 65535, not {brief(text)}")
+    return number
 
 
 def whole_or_linear(text: str) -> Linear:

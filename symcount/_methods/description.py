@@ -63,7 +63,7 @@ class Method(NamedTuple):
 
     def obstacle(self, request: Request[Any]) -> str | None:
         """Why it cannot answer at any cost, as the rest of a sentence about it."""
-        question = request.question
+        question = request.question.kind
         if question not in self.answers:
             return f"cannot {question.in_words}"
         if cause := not_allowed(request.start, {*self.allows, question.ignores}):
@@ -74,7 +74,7 @@ class Method(NamedTuple):
 
     def run(self, request: Request[Answer], job: Job) -> Answer:
         with checking(job.check_time):
-            return cast(Answer, dict(self.load())[request.question](request, job))
+            return cast(Answer, dict(self.load())[request.question.kind](request, job))
 
 
 def not_allowed(start: Start, allows: Set[str | None]) -> str | None:

@@ -30,7 +30,7 @@ ALLOWS = ANY_LINES | {"gravity", "pieces", "maker", "turns", "losing", "exact"}
 Policy = Callable[[Array, Array], Array]
 BEST = None  # in place of a policy: the best reply to the other
 
-_KEPT_BYTES, _WORKING_BYTES = 8, 120  # for each move
+_MOVE_BYTES = 8, 120  # to keep a move, and to work on it
 # Python cannot be stopped while it reduces a fraction, which at this size takes a second.
 _MOST_BITS = 1 << 20
 _BITS_BETWEEN_REPORTS = 1 << 22
@@ -87,8 +87,8 @@ def played_odds(
     return by_outcome(start, counts, len(start.empty))
 
 
-def require_room(moves: int, at_once: int, resources: Resources) -> None:
-    needed = moves * _KEPT_BYTES + at_once * _WORKING_BYTES
+def require_room(moves: int, at_once: int, resources: Resources, each: tuple[int, int] = _MOVE_BYTES) -> None:
+    needed = moves * each[0] + at_once * each[1]
     if not resources.has_room_for(needed):
         raise TooLargeError(
             f"these players are predicted to make {count_text(moves)} different moves or more "

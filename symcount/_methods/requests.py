@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
-from symcount._methods.rows import FillRow, Listed, Outcomes, Row, Solved
-from symcount._rules.start import Move, Start
+from symcount._methods.rows import FillRow, Listed, Outcomes, Row, Solved, Solver
+from symcount._rules.start import Start
 from symcount._runtime.job import Job
 
 if TYPE_CHECKING:
@@ -66,6 +66,7 @@ class Question(Generic[Answer]):
     ) -> None:
         self.name, self.in_words, self.arguments, self.ignores = name, in_words, arguments, ignores
         self.work, self.is_extra = read_from or self, is_extra
+        self.kind: Question[Any] = self  # under which a method lists it
 
     def answered_by(self, function: Callable[[Request[Answer], Job], Answer]) -> Runner:
         """Pairs the two, so that the type checker sees that the function gives this question's answer."""
@@ -96,7 +97,22 @@ OUTCOMES = Question[Outcomes]("outcomes", "build an outcome table")
 SCORES = Question["Store"]("scores", "solve every position")
 VALUE = Question[int]("value", "solve a game", read_from=SCORES)  # the sign of the start's score
 SOLUTION = Question[Solved]("solution", "solve a game", read_from=SCORES)
-# After the first move of each orbit.
-REPLIES = Question[dict[Move, Solved]]("replies", "solve a game", read_from=SCORES, is_extra=True)
+ANY_INQUIRY = Question[Any]("inquiry", "solve a game", read_from=SCORES)
 VALUES = Question[list[Row]]("values", "count values", "up_to")
 PERFECT_GAMES = Question[list[Row]]("perfect_games", "count perfect games", "up_to")
+
+
+class Inquiry(Question[Answer]):
+    """A question about several positions that follow from the start. The method lends a `Solver` to `use`.
+
+    To a search, it is about as much work as solving the start so many `times`.
+    """
+
+    def __init__(self, use: Callable[[Solver], Answer], times: int = 1, is_extra: bool = False) -> None:
+        super().__init__(ANY_INQUIRY.name, ANY_INQUIRY.in_words, read_from=SCORES, is_extra=is_extra)
+        self.kind, self.use, self.times = ANY_INQUIRY, use, times
+
+
+def inquiry_of(request: Request[Answer]) -> Inquiry[Answer]:
+    assert isinstance(request.question, Inquiry)
+    return request.question

@@ -85,6 +85,27 @@ def sign(score: int) -> int:
     return (score > 0) - (score < 0)
 
 
+class Solver:
+    """Answers for any position that follows from a start, and keeps what it learns on the way.
+
+    `solution` tells everything. The rest ask for less, which a search can give sooner.
+    """
+
+    def solution(self, position: Start) -> Solved:
+        raise NotImplementedError
+
+    def score(self, position: Start) -> int:
+        return self.solution(position).score
+
+    def sign(self, position: Start) -> int:
+        return sign(self.score(position))
+
+    def better_than(self, position: Start, played: int) -> tuple[int, Move] | None:
+        """The sign of the position's score and a move that keeps it, if that is above the sign `played`."""
+        score, _, fastest = self.solution(position)
+        return (sign(score), fastest[0]) if sign(score) > played else None
+
+
 def by_value(start: Start, counts: Iterable[Sequence[int]], depth: int) -> list[Row]:
     """From each depth's positions that are lost, drawn and won for the player who is next."""
     rows = [

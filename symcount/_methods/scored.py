@@ -3,32 +3,47 @@
 from collections.abc import Callable
 from typing import cast
 
-from symcount._methods.requests import REPLIES, SCORES, SOLUTION, VALUE, Request, Runner
-from symcount._methods.rows import Scores, Solved, sign
+from symcount._methods.requests import (
+    ANY_INQUIRY,
+    SCORES,
+    SOLUTION,
+    VALUE,
+    Answer,
+    Request,
+    Runner,
+    inquiry_of,
+)
+from symcount._methods.rows import Scores, Solved, Solver, sign
 from symcount._rules.start import Move, Start
 from symcount._runtime.job import Job
 
-FROM_SCORES = (SCORES, VALUE, SOLUTION, REPLIES)
+FROM_SCORES = (SCORES, VALUE, SOLUTION, ANY_INQUIRY)
 
 
 def answered_from(table: Callable[[Start, Job], Scores]) -> list[Runner]:
     """For a method that scores every position."""
 
     def value(request: Request[int], job: Job) -> int:
-        return sign(cast(int, table(request.start, job)(request.start.marks)))
+        return _Reader(table(request.start, job)).sign(request.start)
 
     def solution(request: Request[Solved], job: Job) -> Solved:
-        return solved_by(table(request.start, job), request.start)
+        return _Reader(table(request.start, job)).solution(request.start)
 
-    def replies(request: Request[dict[Move, Solved]], job: Job) -> dict[Move, Solved]:
-        start, score_of = request.start, table(request.start, job)
-        return {move: solved_by(score_of, start.after(move)) for move, *_ in start.move_orbits}
+    def inquiry(request: Request[Answer], job: Job) -> Answer:
+        return inquiry_of(request).use(_Reader(table(request.start, job)))
 
-    return [
-        VALUE.answered_by(value),
-        SOLUTION.answered_by(solution),
-        REPLIES.answered_by(replies),
-    ]
+    return [VALUE.answered_by(value), SOLUTION.answered_by(solution), ANY_INQUIRY.answered_by(inquiry)]
+
+
+class _Reader(Solver):
+    def __init__(self, score_of: Scores) -> None:
+        self._score_of = score_of
+
+    def score(self, position: Start) -> int:
+        return cast(int, self._score_of(position.marks))
+
+    def solution(self, position: Start) -> Solved:
+        return solved_by(self._score_of, position)
 
 
 def solved_by(score_of: Scores, position: Start) -> Solved:

@@ -13,7 +13,7 @@ from symcount._rules.rules import DEFAULTS, Rules, custom_rules, grid_rules
 from symcount._rules.start import Start
 from symcount._rules.text import board_text
 
-VERSION = 2
+VERSION = 3
 
 _GRID_KEYS = (*Grid._fields, *DEFAULTS)
 _CUSTOM_KEYS = (
@@ -21,6 +21,7 @@ _CUSTOM_KEYS = (
     "lines",
     "symmetries",
     "columns",
+    "points",
     *(k for k in DEFAULTS if k not in ("exact", "pattern")),
 )
 _COMMON_KEYS = ("version", "all_symmetries", "board", "turn")
@@ -53,7 +54,7 @@ def read_game(source: str | bytes) -> Start:
 
 def version_for(rules: Rules) -> int:
     """The earliest that can hold these rules, for a game file and for a saved table."""
-    return VERSION if rules.variants.keys() - {"misere"} else 1
+    return 3 if rules.points else 2 if rules.variants.keys() - {"misere"} else 1
 
 
 def write_game(start: Start) -> str:
@@ -67,6 +68,8 @@ def write_game(start: Start) -> str:
             "symmetries": list(map(list, rules.generators)),
             "columns": list(map(list, rules.columns)),
         }
+    if rules.points:
+        arguments["points"] = rules.points
     if rules.all_symmetries:
         arguments["all_symmetries"] = True
     fields = {"version": version_for(rules), **arguments, "misere": False, **rules.variants}

@@ -22,6 +22,7 @@ class Engine(Settings):
     cluster: a Dask client, whose workers then run the tasks.
     progress: True for a bar on the terminal, or a function of (stage, done, total).
     time_limit: in seconds, for each call. Past it, the call raises TooLargeError. Checkpoints stay.
+    table: a `SolvedTable`, such as an opening book. A position that it has is looked up, and not searched.
     """
 
     @staticmethod
@@ -43,6 +44,10 @@ class Engine(Settings):
             raise InvalidArgumentError(f"checkpoint must be a folder's path, not {brief(self.checkpoint)}")
         if self.cluster is not None:
             _check_client(self.cluster)
+        if self.table is not None and not hasattr(self.table, "lookup"):
+            raise InvalidArgumentError(
+                f"table must be a SolvedTable, such as SolvedTable.load(path), not {brief(self.table)}"
+            )
         if not (callable(self.progress) or isinstance(self.progress, bool | None)):
             raise InvalidArgumentError(
                 f"progress must be True or a function of (stage, done, total), not {brief(self.progress)}"

@@ -15,25 +15,26 @@ import numpy as np
 
 from symcount._errors import InvalidArgumentError, InvalidBoardError, TooLargeError, UnsupportedError
 from symcount._game import Game, start_of
+from symcount._methods.requests import Inquiry, Request
+from symcount._methods.rows import Solved
 from symcount._methods.search import is_quick
 from symcount._planner.engine import Engine
 from symcount._planner.methods import able_methods
 from symcount._planner.planner import Planner
 from symcount._questions.games import games_query
 from symcount._questions.perfect import solution_query, value_query
-from symcount._questions.query import Query
+from symcount._questions.query import Query, solution_of
 from symcount._questions.tables import SolvedTable, oriented_of, outcome_table_query, solved_table_query
-from symcount._results import Tally
-from symcount._rules.arrays import Array, Keys, marks_of
-from symcount._rules.start import Start
+from symcount._results import Solution, Tally
+from symcount._rules.arrays import Array, Keys, marks_of, playable
+from symcount._rules.legality import position_of
 from symcount._rules.text import CODES, EMPTY, OPPONENT
 from symcount._runtime.job import Job
 from symcount._runtime.resources import Deadline, OutOfTimeError
 from symcount._runtime.tasks import Result, Task
 from symcount._sheets.forms import Faults
-from symcount._sheets.reader import Rows
 from symcount._tables import Labels
-from symcount._tables.oriented import no_labels, shape_of_moves
+from symcount._tables.oriented import BEST, FASTEST, NO_MOVES, NO_PLIES, NO_VALUE, no_labels, shape_of_moves
 from symcount._views.batches import COUNTS, Batch, count_columns
 from symcount._views.wording import argument
 
@@ -58,14 +59,14 @@ class Labeller:
         both = [_Begun(each, extras, planner, self._report) for each in games]
         self._allowed, self._others = (both, []) if by_either else (both[:1], both[1:])
         self.beginners = [_beginner(begun.game) for begun in self._allowed]
-        if table is not None:
-            _check_same_rules(oriented_of(table).start, game)
+        if (table := planner.engine.table if table is None else table) is not None:
+            oriented_of(table, start_of(game))
             if (beginner := _beginner(table.game)) not in self.beginners:
                 raise InvalidArgumentError(
                     f"the table is for games that {beginner} begins; "
                     f"if these are, pass {argument('turn', beginner)}"
                 )
-            self._allowed[self.beginners.index(beginner)].solved.table = table
+            self._allowed[self.beginners.index(beginner)].given = table
 
     def is_legal(self, board: Array, turn: int = 0) -> bool:
         """`turn` is the code of the player who is next, or 0 for either."""
@@ -94,15 +95,13 @@ class Labeller:
             return str(fault)
         return "play cannot reach this board"
 
-    def admit(self, rows: Rows) -> Faults:
+    def admit(self, boards: Array, turns: Any, faults: Faults) -> Faults:
         """The faults, with those of boards that are not legal. The other rows are kept for `columns`."""
-        is_read = np.ones(len(rows.boards), bool)
-        is_read[list(rows.faults)] = False
-        self._legal = [
-            each.admit(rows.boards, is_read & each.fits(rows.boards, rows.turns)) for each in self._allowed
-        ]
+        is_read = np.ones(len(boards), bool)
+        is_read[list(faults)] = False
+        self._legal = [each.admit(boards, is_read & each.fits(boards, turns)) for each in self._allowed]
         illegal = np.flatnonzero(is_read & ~np.any(self._legal, axis=0)).tolist()
-        return rows.faults | {row: self.cause(rows.boards[row]) for row in illegal}
+        return faults | {row: self.cause(boards[row]) for row in illegal}
 
     def columns(self) -> tuple[Batch, Faults]:
         """Without the rows that either player may be next on, if that changes any of their columns."""
@@ -138,7 +137,10 @@ class _Begun:
         self._movers = list(map(start.play.player, range(game.cells + 1)))
         self._mover_codes = np.array(list(map(CODES.__getitem__, self._movers)), np.int8)
         counting = Planner(replace(engine, method="auto"), planner.deadline)
-        self.solved = _Purchase(solved_table_query(game), planner, report)
+        self._play, self._threads = start.play, engine.threads
+        self._detail = FASTEST if "fastest-moves" in extras else BEST if "best-moves" in extras else NO_MOVES
+        self.given: SolvedTable | None = None
+        self._solved = _Purchase(solved_table_query(game), planner, report)
         self._outcomes = _Purchase(
             outcome_table_query(game), counting if engine.method == "search" else planner, report
         )
@@ -159,17 +161,13 @@ class _Begun:
     def admit(self, boards: Array, is_wanted: Array) -> Array:
         """Which of the wanted boards are legal."""
         boards = boards[_rows(is_wanted)]
-        table = self.solved.consider(len(boards)) if len(boards) else None
-        labels = self._looked_up(boards)
-        has_all = table is not None and not table.game.ply
-        unknown = [] if has_all else np.flatnonzero(~labels.reachable).tolist()
-        positions = {row: self.position(boards[row]) for row in self.solved.in_time(unknown)}
-        legal = {row: position for row, position in positions.items() if position}
+        if len(boards) and self.given is None:
+            self._solved.consider(len(boards))
+        labels = self._looked_up(boards, self._detail)
         kept = labels.reachable.copy()
-        kept[list(legal)] = True
-        self._positions = dict(
-            zip(np.flatnonzero(~labels.reachable[kept]).tolist(), legal.values(), strict=True)
-        )
+        if not any(table.max_ply is None and not table.game.ply for table in self._tables):
+            for row in self._solved.in_time(np.flatnonzero(~kept).tolist()):
+                kept[row] = self.position(boards[row]) is not None
         self._boards = boards[_rows(kept)]
         self._labels = Labels(**{name: array[_rows(kept)] for name, array in vars(labels).items()})
         is_legal = is_wanted.copy()
@@ -178,7 +176,8 @@ class _Begun:
 
     def columns(self) -> Batch:
         boards, extras, shape = self._boards, self._extras, self._rules.shape
-        labels = self._completed(boards, self._labels)
+        question = [_solution if "plies" in extras else _value, _solution, _graded][self._detail]
+        labels = self._completed(boards, self._labels, self._detail, question)
         final = labels.plies == 0
         batch = {
             "boards": boards.reshape(-1, *shape),
@@ -187,7 +186,11 @@ class _Begun:
             "value": labels.value,
         }
         if "best-moves" in extras:
-            batch["best"] = labels.best
+            batch["best"] = labels.best.astype(bool, copy=False)
+        if "fastest-moves" in extras:
+            batch["fastest"] = labels.best == FASTEST
+        if "move-values" in extras:
+            batch |= self._after_each_move(boards, final)
         if "games" in extras:
             batch |= count_columns(self._games(boards), self._rules.cells, self._rules.pieces)
         if "plies" in extras:
@@ -196,26 +199,48 @@ class _Begun:
             batch["canonical"] = self._keys.boards(self._keys.least(boards)).reshape(-1, *shape)
         return batch
 
-    def _looked_up(self, boards: Array) -> Labels:
-        with_moves = "best-moves" in self._extras
-        if (table := self.solved.table) is None:
-            return no_labels(len(boards), shape_of_moves(self._rules) if with_moves else (0,))
-        return oriented_of(table).labels(boards, with_moves)
+    @property
+    def _tables(self) -> list[SolvedTable]:
+        return [table for table in (self._solved.table, self.given) if table is not None]
 
-    def _completed(self, boards: Array, labels: Labels) -> Labels:
-        """With the boards that no table has. If only values are wanted, `plies` is 0 or else 1."""
-        question = _value if self._extras.isdisjoint({"best-moves", "plies"}) else _solution
+    def _looked_up(self, boards: Array, detail: int) -> Labels:
+        start = start_of(self.game)
+        found = [oriented_of(table, start).labels(boards, detail, self._threads) for table in self._tables]
+        labels = found.pop() if found else no_labels(len(boards), self._rules, detail)
+        for other in found:
+            for name, array in vars(labels).items():
+                array[other.reachable] = getattr(other, name)[other.reachable]
+        return labels
+
+    def _completed(self, boards: Array, labels: Labels, detail: int, question: Question) -> Labels:
+        """With the legal boards that no table has. If only values are wanted, `plies` is 0 or else 1."""
         waiting = {}
-        for row in np.flatnonzero(~labels.reachable).tolist():
-            if outcome := self._positions[row].outcome:
-                labels.value[row], labels.plies[row] = CODES.get(outcome, 0), 0
+        for row in self._solved.in_time(np.flatnonzero(~labels.reachable).tolist()):
+            position = Game._from(position_of(self._play, marks_of(boards[row], self._rules)))
+            if position.outcome:
+                labels.value[row], labels.plies[row] = CODES.get(position.outcome, 0), 0
             else:
-                waiting[row] = self._positions[row]
-        for row, (value, plies, *best) in self.solved.one_by_one(question, waiting.copy()):
+                waiting[row] = position
+        for row, (value, plies, *moves) in self._solved.one_by_one(question, waiting.copy()):
             labels.value[row], labels.plies[row] = value, plies
-            labels.best[row].flat = np.isin(range(labels.best[row].size), best)
+            labels.best[row].flat = np.bincount(np.array(moves, int), minlength=labels.best[row].size)
             del waiting[row]
-        return self._completed(boards, self._looked_up(boards)) if waiting else labels
+        return (
+            self._completed(boards, self._looked_up(boards, detail), detail, question) if waiting else labels
+        )
+
+    def _after_each_move(self, boards: Array, final: Array) -> Batch:
+        shape = (len(boards), *shape_of_moves(self._rules))
+        free, plies = playable(boards, self._rules) & ~final[:, None], np.count_nonzero(boards, axis=1)
+        puts = np.array([list(map(CODES.get, self._play.marks(ply))) for ply in range(self._rules.cells + 1)])
+        values = np.full((*free.shape, puts.shape[1]), NO_VALUE, np.int8)
+        left = np.full(values.shape, NO_PLIES, np.int16)
+        for cell, mark in np.ndindex(values.shape[1:]):
+            children = boards[rows := np.flatnonzero(free[:, cell])]
+            children[:, cell] = puts[plies[rows], mark]
+            labels = self._completed(children, self._looked_up(children, NO_MOVES), NO_MOVES, _score)
+            values[rows, cell, mark], left[rows, cell, mark] = labels.value, labels.plies
+        return {"move_values": values.reshape(shape), "move_plies": left.reshape(shape)}
 
     def _games(self, boards: Array) -> list[Tally[int]]:
         table = self._outcomes.consider(len(boards)) if len(boards) else None
@@ -269,7 +294,7 @@ class _Purchase(Generic[Table]):
         if not waiting:
             return
         engine, deadline, rows = self._planner.engine, self._planner.deadline, list(waiting)
-        alone = replace(engine, progress=None, checkpoint=None, cluster=None)
+        alone = replace(engine, progress=None, checkpoint=None, cluster=None, table=None)
         had_table = self.table is not None
         start, asked = self._query.request.start, question.__name__.lstrip("_")
         with Job(replace(engine, progress=None), deadline, start, method="label", question=asked) as job:
@@ -314,17 +339,26 @@ def _answer(query: Query[Any, Table], planner: Planner) -> Table:
     return query.present(planner.answer(query.request))
 
 
-# Checkpoints are filed under the names of these three, and hold their figures.
+# Checkpoints are filed under the names of these five, and hold their figures.
 def _value(game: Game, planner: Planner) -> Sequence[int]:
     return [CODES.get(_answer(value_query(game), planner), 0), 1]
 
 
+def _score(game: Game, planner: Planner) -> Sequence[int]:
+    start = start_of(game)
+    score = planner.answer(Request(Inquiry(lambda solver: solver.score(start)), start, len(start.empty)))
+    return _figures(solution_of(start, Solved(score, (), ())), ())
+
+
 def _solution(game: Game, planner: Planner) -> Sequence[int]:
     solution = _answer(solution_query(game), planner)
-    best = (
-        2 * move[0] + (move[1] == "X") if isinstance(move, tuple) else move for move in solution.best_moves
-    )
-    return [CODES.get(solution.value, 0), solution.plies, *best]
+    return _figures(solution, solution.best_moves)
+
+
+def _graded(game: Game, planner: Planner) -> Sequence[int]:
+    """A fastest move is listed twice."""
+    solution = _answer(solution_query(game), planner)
+    return _figures(solution, solution.best_moves + solution.fastest_moves)
 
 
 def _games(game: Game, planner: Planner) -> Sequence[int]:
@@ -345,8 +379,6 @@ def _beginner(game: Game) -> str:
     return start_of(game).play.player(0)
 
 
-def _check_same_rules(start: Start, game: Game) -> None:
-    own = start_of(game).rules
-    aspects = ("shape", "ending_lines", "columns", "variants")
-    if any(getattr(start.rules, aspect) != getattr(own, aspect) for aspect in aspects):
-        raise InvalidArgumentError(f"the table is for other rules: {Game._from(start)!r:.200}")
+def _figures(solution: Solution, moves: Sequence[Any]) -> Sequence[int]:
+    places = (2 * move[0] + (move[1] == "X") if isinstance(move, tuple) else move for move in moves)
+    return [CODES.get(solution.value, 0), solution.plies, *places]

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from symcount._sheets.forms import Faults, Notation
     from symcount._sheets.reader import Rows, Sheet
 
-_EXTRAS = ("value", "best-moves", "games", "plies", "canonical")
+_EXTRAS = ("value", "best-moves", "fastest-moves", "move-values", "games", "plies", "canonical")
 _TURNS = {"x": "X", "o": "O", "either": "either"}
 _OUR_GAMES = ["moves", "board", "outcome", "multiplicity"]  # finished games, with no word of who began
 
@@ -46,9 +46,10 @@ def label_file(
     """The rows of a data set, in order and in batches. Each batch is a dict of columns.
 
     The file's own columns are lists of text. After them come the arrays `boards`, `final`, `outcome` and
-    `value`, and those of the `extras`: "best-moves", "games", "plies" and "canonical". `turn` says who began:
-    "X", "O" or "either". A row that holds no legal position raises `InvalidBoardError`, unless `on_bad` takes
-    the error; then the row is left out. `on_note` is told how the file is read, and what was passed over.
+    `value`, and those of the `extras`: "best-moves", "fastest-moves", "move-values", "games", "plies" and
+    "canonical". `turn` says who began: "X", "O" or "either". A row that holds no legal position raises
+    `InvalidBoardError`, unless `on_bad` takes the error; then the row is left out. `on_note` is told how the
+    file is read, and what was passed over.
     """
     from symcount._questions.labelling import Labeller
     from symcount._sheets.forms import Moves, Notation
@@ -97,7 +98,7 @@ def label_file(
             if not number:
                 note(_reading(sheet, rows, game, labeller))
                 _refuse_if_in_doubt(sheet, rows, notation, labeller)
-            report(rows, faults := labeller.admit(rows))
+            report(rows, faults := labeller.admit(rows.boards, rows.turns, rows.faults))
             added, undecided = labeller.columns()
             report(rows, undecided)
             texts, faults = rows.columns, faults | undecided
@@ -112,6 +113,28 @@ def label_file(
 
     stream = batches()
     return chain([next(stream)], stream)  # so that most errors come at the call
+
+
+def label_boards(
+    game: Game, batches: Iterable[Any], *, extras: Iterable[str] = (), engine: Engine | None = None
+) -> Iterator[dict[str, Any]]:
+    """For each array of boards, the arrays that `label_file` adds. It searches until a table is cheaper."""
+    from symcount._questions.labelling import Labeller
+    from symcount._rules.arrays import checked_boards
+
+    rules, labeller = (
+        start_of(game).rules,
+        Labeller(game, False, _checked_extras(extras), None, Planner(engine)),
+    )
+    if not isinstance(batches, Iterable):
+        raise InvalidArgumentError(f"batches must be a list of arrays of boards, not {brief(batches)}")
+
+    def labelled(boards: Any) -> dict[str, Any]:
+        if faults := labeller.admit(checked_boards(boards, rules), 0, {}):
+            raise InvalidBoardError(f"board {min(faults)}: {faults[min(faults)]}")
+        return labeller.columns()[0]
+
+    return map(labelled, batches)
 
 
 def _placed(sheet: Sheet, rows: Rows, row: int, text: str) -> str:
@@ -185,7 +208,7 @@ def _checked_extras(extras: Any) -> set[str]:
 
 def _distinct(names: list[str], added: dict[str, Any]) -> list[str]:
     """The file's names give way to those of the added columns, and to each other."""
-    taken = {*added, *(["best_moves"] if "best" in added else [])}  # as text formats call it
+    taken = {*added, *(f"{name}_moves" for name in added.keys() & {"best", "fastest"})}  # in text formats
     distinct = []
     for name in names:
         while name in taken:

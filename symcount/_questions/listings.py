@@ -126,4 +126,4 @@ def gallery(
     notes = [notes] if isinstance(notes, str) else list(map(str, notes))
     if not notes and any(item.multiplicity > 1 for item in shown):
         notes.append(f"The empty board has a symmetry group of order {rules.group_order:,}.")
-    return Gallery(svg=gallery_svg(shown, game.shape, lines_on, notes))
+    return Gallery(svg=gallery_svg(shown, game.points or game.shape, lines_on, notes))

@@ -1,6 +1,7 @@
 """What follows each legal move."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from symcount._errors import (
@@ -11,17 +12,50 @@ from symcount._errors import (
     whole_number,
 )
 from symcount._game import Game, start_of
-from symcount._methods.requests import REPLIES, Request
-from symcount._methods.rows import Solved
+from symcount._methods.requests import Inquiry, Request
+from symcount._methods.rows import Solved, Solver
 from symcount._planner.engine import Engine
 from symcount._planner.planner import Planner
 from symcount._questions.games import games_query, odds_query
 from symcount._questions.query import Query, solution_of
+from symcount._questions.tables import inquire
 from symcount._results import Move, Solution
+from symcount._rules.start import Start
 from symcount._views.derived import columns_of, odds_of_games
 from symcount._views.wording import argument
 
 Cells = tuple[Any, ...]  # moves, as `Game.moves` has them
+
+
+def move_values(game: Game, *, engine: Engine | None = None) -> dict[Any, Solution]:
+    """From each legal move to the `Solution` of the position after it."""
+    values: dict[Any, Solution] = _answer(Planner(engine), move_values_query(game))
+    return values
+
+
+def move_values_query(game: Game, is_extra: bool = False) -> Query[dict[Any, Solution], dict[Any, Solution]]:
+    start = start_of(game)
+
+    def solutions(solver: Solver) -> dict[Any, Solution]:
+        found = {}
+        for first, *images in start.move_orbits:
+            solved = solver.solution(child := start.after(first))
+            found[first] = solution_of(child, solved)
+            for move in images:
+                found[move] = solution_of(child, _carried(solved, child, start.after(move)))
+        return {move: found[move] for move in start.moves}
+
+    return Query(Request(Inquiry(solutions, is_extra=is_extra), start, len(start.empty)), dict)
+
+
+def _carried(solved: Solved, position: Start, image: Start) -> Solved:
+    """The same solution, for an image of its position."""
+    g = next(position.rules.group.carrying(position.marks, image.marks))
+
+    def carried(moves: Cells) -> Cells:
+        return tuple(sorted(image.move(g[cell], mark) for cell, mark in map(position.cell_and_mark, moves)))
+
+    return Solved(solved.score, carried(solved.best), carried(solved.fastest))
 
 
 def compare_moves(
@@ -32,8 +66,12 @@ def compare_moves(
     Moves whose results are images of each other share one `Move`. What is out of reach is None, and if all
     three are, it is an error.
     """
-    planner = Planner(engine)
-    return Comparison(game, max_ply).moves(lambda query: query.present(planner.answer(query.request)))
+    return Comparison(game, max_ply).moves(partial(_answer, Planner(engine)))
+
+
+def _answer(planner: Planner, query: Query[Any, Any]) -> Any:
+    is_inquiry = isinstance(query.request.question, Inquiry)
+    return query.present(inquire(planner, query.request) if is_inquiry else planner.answer(query.request))
 
 
 class Comparison:
@@ -53,7 +91,7 @@ class Comparison:
         if game.columns:  # without gravity, the odds follow from the games
             self.parts["odds"] = [odds_query(after, max_ply) for after in self._after]
         if self._after:
-            self.parts["solutions"] = [Query(Request(REPLIES, start, len(start.empty)), self._solutions)]
+            self.parts["solutions"] = [move_values_query(game, is_extra=True)]
 
     def moves(self, ask: Callable[[Query[Any, Any]], Any]) -> tuple[Move, ...]:
         found: dict[str, list[Any]] = {}
@@ -68,7 +106,7 @@ class Comparison:
         if "games" in found and "odds" not in self.parts:
             found["odds"] = list(map(odds_of_games, found["games"]))
         if "solutions" in found:
-            found["solutions"] = list(found["solutions"][0].values())
+            found["solutions"] = [found["solutions"][0][cells[0]] for cells in self._groups]
         nothing = [None] * len(self._groups)
         figures = (found.get(part, nothing) for part in ("games", "odds", "solutions"))
         return tuple(
@@ -81,12 +119,6 @@ class Comparison:
             )
             for cells, games, odds, solution in zip(self._groups, *figures, strict=True)
         )
-
-    def _solutions(self, replies: dict[Any, Solved]) -> dict[str, Solution]:
-        return {
-            after.board: solution_of(start_of(after), replies[cells[0]])
-            for cells, after in zip(self._groups, self._after, strict=True)
-        }
 
 
 def _move_groups(game: Game) -> list[Cells]:

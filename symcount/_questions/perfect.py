@@ -13,17 +13,19 @@ from symcount._questions.query import (
     tally_of_positions,
     tally_of_sequences,
 )
+from symcount._questions.tables import looked_up
 from symcount._results import Solution, Tally
 
 
 def game_value(game: Game, *, engine: Engine | None = None) -> str:
     """Who wins under perfect play: "X", "O" or "Draw". It proves nothing more, and so reaches further."""
-    return value_query(game).answer(engine)
+    known = looked_up(game, engine)
+    return known.value if known else value_query(game).answer(engine)
 
 
 def solve(game: Game, *, engine: Engine | None = None) -> Solution:
     """The value of the start position, the moves that keep it, and how long the game then lasts."""
-    return solution_query(game).answer(engine)
+    return looked_up(game, engine) or solution_query(game).answer(engine)
 
 
 def count_values(game: Game, *, up_to: str | None = None, engine: Engine | None = None) -> Tally[int]:

@@ -10,7 +10,7 @@ from symcount._planner.engine import Engine
 from symcount._planner.planner import Planner
 from symcount._questions import estimates, fills, games, perfect, positions, tables
 from symcount._questions.formulas import fill_generating_function, forecast_of_formula
-from symcount._questions.moves import Comparison, compare_moves
+from symcount._questions.moves import Comparison, compare_moves, move_values, move_values_query
 from symcount._questions.query import Query
 from symcount._results import Forecast, Verified
 
@@ -24,6 +24,7 @@ _COMPARABLE: dict[Question, Callable[..., Query[Any, Any]]] = {
     fills.fill_odds: fills.fill_odds_query,
     perfect.game_value: perfect.value_query,
     perfect.solve: perfect.solution_query,
+    move_values: move_values_query,
     perfect.count_values: perfect.values_query,
     perfect.count_perfect_games: perfect.perfect_games_query,
     tables.outcome_table: tables.outcome_table_query,

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from symcount._errors import InvalidArgumentError, brief
@@ -42,6 +44,46 @@ def play_odds(
         policies = policies_of(game, players, planner.engine, resources)
         rows = played_odds(start, policies, merges=len(names) == 2, resources=resources)
     return tally_of_sequences(start, rows, Fraction)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    """The odds of one side's policy against three opponents.
+
+    The best response has the most wins less losses against this very policy. `exploitability` is the game's
+    value to the policy's side (1, 0 or -1), less the policy's expected score against the best response.
+    """
+
+    against_random: Tally[float]
+    against_perfect: Tally[float]
+    against_best_response: Tally[float]
+    exploitability: float
+
+
+def evaluate_policy(
+    game: Game, policy: Callable[[Any], Any], *, side: str, engine: Engine | None = None
+) -> Evaluation:
+    """How `policy` fares as `side`, "X" or "O". It is exact but for rounding: every game is followed.
+
+    `policy` takes an int8 array of boards, of shape (n, *game.shape), in which 1 is X and -1 is O. It gives
+    weights of shape (n, cells), or (n, cells, 2) with either piece. Those of illegal moves are ignored.
+    """
+    start, planner = start_of(game), Planner(engine)
+    if not isinstance(side, str) or side.upper() not in ("X", "O"):
+        raise InvalidArgumentError(f"side must be 'X' or 'O', not {brief(side)}")
+    if not callable(policy):
+        raise InvalidArgumentError(f"policy must be a function of an array of boards, not {brief(policy)}")
+    from symcount._methods.evaluation import evaluated
+    from symcount._methods.played import ALLOWS
+    from symcount._questions.policies import chances_from
+
+    require_allowed(start, "evaluate_policy", ALLOWS)
+    with planner.resources() as resources:
+        against, lost = evaluated(start, partial(chances_from, policy, start.rules), side.upper(), resources)
+    random, perfect, best = (tally_of_sequences(start, rows, float) for rows in against)
+    return Evaluation(
+        against_random=random, against_perfect=perfect, against_best_response=best, exploitability=lost
+    )
 
 
 def _names_of(players: dict[str, Player]) -> list[str]:

@@ -21,7 +21,9 @@ from symcount._notation import read_move
 from symcount._planner.engine import Engine
 from symcount._questions.tables import solved_table
 from symcount._rules.arrays import Array, marks_of
+from symcount._rules.rules import Rules
 from symcount._rules.start import Move, Start
+from symcount._rules.text import board_text
 from symcount._runtime.resources import Resources
 
 
@@ -45,6 +47,32 @@ def _require_room_for_every_move(start: Start, resources: Resources) -> None:
     by_depth = enumerate(positions_by_depth(start, len(start.empty)))
     moves = [boards // start.group_order * moves_at(start, depth) for depth, boards in by_depth]
     require_room(sum(moves), max(moves), resources)
+
+
+def chances_from(policy: Callable[[Array], Any], rules: Rules, boards: Array, legal: Array) -> Array:
+    """From a function that weighs the moves of a whole batch."""
+    answer = policy(boards.reshape(-1, *rules.shape).copy())
+    marks = legal.shape[2:] if legal.shape[2] > 1 else ()
+    wanted = (len(boards), rules.cells, *marks)
+    try:
+        given = np.asarray(answer)
+    except ValueError:
+        given = np.empty(0, object)
+    if given.dtype.kind not in "biuf" or given.shape not in (wanted, (len(boards), *rules.shape, *marks)):
+        what = f"one of shape {given.shape}" if given.dtype.kind in "biuf" else brief(answer)
+        raise InvalidArgumentError(f"the policy must give an array of numbers of shape {wanted}, not {what}")
+    weights = np.where(legal, given.reshape(legal.shape), 0).astype(float, copy=False)
+    most = weights.max(axis=(1, 2), keepdims=True)
+    if not (is_sound := (most.ravel() > 0) & (most.ravel() < np.inf) & (weights.min(axis=(1, 2)) >= 0)).all():
+        row = is_sound.argmin()
+        raise InvalidArgumentError(
+            f"on the board {board_text(marks_of(boards[row], rules), rules.shape)}, the policy gave the "
+            f"legal moves the weights {brief(weights[row][legal[row]].tolist())}; they must be finite, "
+            "0 or more, and not all 0. For logits, give their softmax"
+        )
+    weights /= most  # so that their sum cannot overflow
+    weights /= weights.sum(axis=(1, 2), keepdims=True)
+    return weights
 
 
 def _asked(

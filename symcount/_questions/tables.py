@@ -5,26 +5,33 @@ from __future__ import annotations
 import io
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 from symcount._errors import CheckpointError, InvalidArgumentError, InvalidBoardError, brief
 from symcount._game import Game, start_of
-from symcount._methods.requests import OUTCOMES, SCORES, Request
-from symcount._methods.rows import Outcomes, by_outcome
+from symcount._methods.requests import OUTCOMES, SCORES, Answer, Inquiry, Request, inquiry_of
+from symcount._methods.rows import Outcomes, Solved, Solver, by_outcome
 from symcount._methods.scored import solved_from
+from symcount._methods.table_size import positions_by_depth
 from symcount._notation import read_marks
 from symcount._planner.engine import Engine, engine_or_default
-from symcount._questions.query import Query, checked_path, solution_of, tally_of_sequences
+from symcount._planner.planner import Planner
+from symcount._questions.query import Query, checked_path, depth_for, solution_of, tally_of_sequences
 from symcount._results import Solution, Tally
 from symcount._rules.legality import legal_position
-from symcount._rules.start import Start
+from symcount._rules.start import Move, Start
 from symcount._rules.text import EMPTY, board_text
 
 if TYPE_CHECKING:
     from symcount._tables import Labels
     from symcount._tables.oriented import Oriented
     from symcount._tables.stores import Store
+
+
+class _PastTheBookError(InvalidArgumentError):
+    """It is no KeyError, which would say that play cannot reach the board."""
 
 
 class _Table:
@@ -37,7 +44,7 @@ class _Table:
     def __contains__(self, board: object) -> bool:
         try:
             self[board]
-        except (KeyError, InvalidBoardError):
+        except (KeyError, InvalidBoardError, _PastTheBookError):
             return False
         return True
 
@@ -119,17 +126,36 @@ class SolvedTable(_Table):
     def game(self) -> Game:
         return self._game
 
+    @property
+    def max_ply(self) -> int | None:
+        """The last ply of an opening book. None if the table goes to the end of the game."""
+        depth = self._oriented.store.depth
+        return None if depth is None else self._start.ply + depth
+
     def __getitem__(self, board: Any) -> Solution:
         position = self._position(board)
-        if (found := self._oriented.moves_of(position)) is None:
+        self._require_in_the_book("the board", position.ply)
+        if (solved := self._solved(position)) is None:
             raise KeyError(board)
-        return solution_of(position, solved_from(position, *found))
+        return solution_of(position, solved)
+
+    def _require_in_the_book(self, board: str, ply: int) -> None:
+        if self.max_ply is not None and ply > self.max_ply:
+            raise _PastTheBookError(
+                f"{board} is at ply {ply}, and this book ends at ply {self.max_ply}; solve and label_boards "
+                "search on from there, with Engine(table=book)"
+            )
+
+    def _solved(self, position: Start) -> Solved | None:
+        found = position.play.swapped == self._start.play.swapped and self._oriented.moves_of(position)
+        return solved_from(position, *found) if found else None
 
     def __len__(self) -> int:
         return self._oriented.store.classes
 
     def __repr__(self) -> str:
-        return f"<SolvedTable of {len(self):,} classes of {self.game!r}>"
+        limit = "" if self.max_ply is None else f", to ply {self.max_ply}"
+        return f"<SolvedTable of {len(self):,} classes of {self.game!r}{limit}>"
 
     def lookup(self, boards: Any, *, engine: Engine | None = None) -> Labels:
         """For an array of shape (n, *shape) or (n, cells), in which 1 is X, -1 is O and 0 is empty.
@@ -138,8 +164,10 @@ class SolvedTable(_Table):
         """
         from symcount._rules.arrays import checked_boards
 
-        threads = engine_or_default(engine).threads
-        return self._oriented.labels(checked_boards(boards, self._start.rules), threads=threads)
+        threads, checked = engine_or_default(engine).threads, checked_boards(boards, self._start.rules)
+        if self.max_ply is not None and len(plies := (checked != 0).sum(axis=1)):
+            self._require_in_the_book(f"board {plies.argmax()}", plies.max())
+        return self._oriented.labels(checked, threads=threads)
 
     def save(self, path: str | os.PathLike[str] | BinaryIO) -> None:
         """Writes one file, whole or not at all. It also takes a file that is open for writing bytes."""
@@ -163,21 +191,82 @@ class SolvedTable(_Table):
         return cls(*read_table(checked_path(path)))
 
 
-def oriented_of(table: SolvedTable) -> Oriented:
-    """The way in for the rest of the package."""
+def oriented_of(table: SolvedTable, start: Start) -> Oriented:
+    """The way in for the rest of the package. The table must be for the rules of this position."""
     if not isinstance(table, SolvedTable):
         raise InvalidArgumentError(f"table must be a SolvedTable, not {brief(table)}")
+    aspects = ("shape", "ending_lines", "columns", "variants")
+    if any(getattr(table._start.rules, aspect) != getattr(start.rules, aspect) for aspect in aspects):
+        raise InvalidArgumentError(f"the table is for other rules: {table.game!r:.200}")
     return table._oriented
 
 
-def solved_table(game: Game, *, engine: Engine | None = None) -> SolvedTable:
-    """Solves once, for every board that play can reach."""
-    return solved_table_query(game).answer(engine)
+def looked_up(game: Game, engine: Engine | None) -> Solution | None:
+    """From the engine's table, if it has the position."""
+    start, table = start_of(game), engine_or_default(engine).table
+    if table is None:
+        return None
+    oriented_of(table, start)
+    return (solved := table._solved(start)) and solution_of(start, solved)
 
 
-def solved_table_query(game: Game) -> Query[Store, SolvedTable]:
-    start = start_of(game)
-    return Query(Request(SCORES, start, len(start.empty)), partial(SolvedTable, game))
+def inquire(planner: Planner, request: Request[Answer]) -> Answer:
+    """The answer to an `Inquiry`. A method is chosen only if the engine's table lacks a position."""
+    inquiry, table = inquiry_of(request), planner.engine.table
+    if table is None:
+        return planner.answer(request)
+    oriented_of(table, request.start)
+    with suppress(_NotInTheTableError):
+        return inquiry.use(_TableFirst(table, _NoSolver()))
+    rest = Inquiry(lambda solver: inquiry.use(_TableFirst(table, solver)), inquiry.times, inquiry.is_extra)
+    return planner.answer(request._replace(question=rest))
+
+
+class _NotInTheTableError(Exception):
+    pass
+
+
+class _NoSolver(Solver):
+    def solution(self, position: Start) -> Solved:
+        raise _NotInTheTableError
+
+
+class _TableFirst(Solver):
+    def __init__(self, table: SolvedTable, other: Solver) -> None:
+        self._known, self._other = table._solved, other
+
+    def solution(self, position: Start) -> Solved:
+        return self._known(position) or self._other.solution(position)
+
+    def sign(self, position: Start) -> int:
+        return super().sign(position) if self._known(position) else self._other.sign(position)
+
+    def better_than(self, position: Start, played: int) -> tuple[int, Move] | None:
+        if self._known(position):
+            return super().better_than(position, played)
+        return self._other.better_than(position, played)
+
+
+def solved_table(game: Game, *, max_ply: int | None = None, engine: Engine | None = None) -> SolvedTable:
+    """Solves once, for every board that play can reach.
+
+    With `max_ply` it is an opening book: only the boards up to that ply, by search where that is cheaper.
+    """
+    planner, (request, present) = Planner(engine), solved_table_query(game, max_ply)
+    if request.question is SCORES:
+        return present(planner.answer(request))
+    from symcount._questions.books import opening_book
+
+    return present(opening_book(request.start, depth_for(request.start, max_ply), planner))
+
+
+def solved_table_query(game: Game, max_ply: int | None = None) -> Query[Store, SolvedTable]:
+    """A book's request serves only to forecast, since `opening_book` puts its own."""
+    start, question = start_of(game), SCORES
+    if (depth := depth_for(start, max_ply)) < len(start.empty):
+        searched = positions_by_depth(start, depth)[-1] // start.group_order + 1
+        question = Inquiry[Any](lambda _: None, times=searched)
+    return Query(Request(question, start, len(start.empty)), partial(SolvedTable, game))
 
 
 def outcome_table(game: Game, *, engine: Engine | None = None) -> OutcomeTable:

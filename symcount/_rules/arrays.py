@@ -114,6 +114,14 @@ class Keys:
             keys[part] = self._images(boards[part]).min(axis=0)
         return keys
 
+    def least_and_how(self, boards: Array) -> tuple[Array, Array]:
+        """With each key, the number of a symmetry that gives it."""
+        keys, symmetries = np.empty(len(boards), self.dtype), np.empty(len(boards), np.intp)
+        for part in parts(len(boards), self._worth.size):
+            images = self._images(boards[part])
+            keys[part], symmetries[part] = images.min(axis=0), images.argmin(axis=0)
+        return keys, symmetries
+
     def least_after(self, boards: Array, moves: Array, marks: Array) -> Array:
         """For each true `moves[board, cell, i]` in order, the least key with `marks[board, i]` there."""
         keys = [np.empty(0, self.dtype)]

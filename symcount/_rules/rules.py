@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Set
-from dataclasses import MISSING, dataclass, fields, replace
+from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import cached_property
 from itertools import islice, pairwise
 from math import prod
-from typing import Any, NamedTuple
+from numbers import Real
+from typing import Any, NamedTuple, cast
 
 from symcount._errors import (
     MAX_AXES,
@@ -24,10 +25,12 @@ from symcount._rules.grid import Cells, Grid
 from symcount._rules.symmetry import Group, Permutation, elements
 from symcount._rules.text import BLOCKED, EMPTY
 from symcount._views.wording import argument
+from symcount._views.words import Points, extent, places
 
 # An *ending* is what a move completes. A move that completes both kinds of line has a winning one.
 NO_LINE, WINNING_LINE, LOSING_LINE = range(3)
 
+_FARTHEST, _MOST_SPREAD = 1e15, 2000  # of points: from 0, and in cells of a picture
 _EXCLUSIVE = [("losing", "maker"), ("exact", "wrap"), ("exact", "pattern"), ("pattern", "k")]
 
 
@@ -39,7 +42,7 @@ class Line(NamedTuple):
 
 def without_cache(instance: Any) -> dict[str, object]:
     """What a dataclass is pickled as. Its cached properties can be megabytes."""
-    return {field.name: getattr(instance, field.name) for field in fields(instance)}
+    return {each.name: getattr(instance, each.name) for each in fields(instance)}
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,7 @@ class Rules:
     losing: int | tuple[Cells, ...] | None = None
     exact: bool = False
     pattern: str | None = None
+    points: Points | None = field(default=None, compare=False)  # for pictures alone, so it is no variant
 
     __getstate__ = without_cache
 
@@ -151,10 +155,12 @@ class Rules:
         )
 
 
-DEFAULTS = {field.name: field.default for field in fields(Rules) if field.default is not MISSING}
+DEFAULTS = {each.name: each.default for each in fields(Rules) if each.compare and each.default is not MISSING}
 
 
-def custom_rules(cells: Any, lines: Any, symmetries: Any = (), columns: Any = (), **variants: Any) -> Rules:
+def custom_rules(
+    cells: Any, lines: Any, symmetries: Any = (), columns: Any = (), points: Any = None, **variants: Any
+) -> Rules:
     variants = DEFAULTS | variants
     cells = whole_number(cells, "cells", least=1, error=InvalidGameError)
     check_limit(cells, MAX_CELLS, "cells")
@@ -173,6 +179,7 @@ def custom_rules(cells: Any, lines: Any, symmetries: Any = (), columns: Any = ()
             _check_generator(generator, cells, {"line": winning, "losing line": losing, "column": stacks})
             group.add(generator)
     rules = Rules(cells, winning, tuple(sorted(set(generators))), tuple(stacks), None, False)
+    rules = rules if points is None else replace(rules, points=_points(points, cells))
     return _with_variants(rules, variants | {"losing": losing or None}, lambda cell, _: cell)
 
 
@@ -249,6 +256,24 @@ def _pattern(value: Any, grid: Grid) -> str:
             f"{argument('pattern')} and {argument('diagonals', False)} do not go together; give one"
         )
     return pattern
+
+
+def _points(value: Any, cells: int) -> Points:
+    points = []
+    for entry in _items(value, "points", "a list of (x, y) pairs", MAX_CELLS, "points", ordered=True):
+        pair = _items(entry, "each point", "a pair (x, y)", MAX_CELLS, "numbers in a point", ordered=True)
+        if len(pair) != 2 or not all(
+            isinstance(each, Real) and not isinstance(each, bool) and abs(cast(float, each)) < _FARTHEST
+            for each in pair
+        ):
+            raise InvalidGameError(f"each point must be two finite numbers (x, y), not {brief(entry)}")
+        x, y = (int(each) if each == int(each) else float(each) for each in pair)
+        points.append((x, y))
+    if len(points) != cells:
+        raise InvalidGameError(f"points must have a pair for each of the {cells} cells, not {len(points)}")
+    if len(set(points)) < cells or not max(extent(places(cells, tuple(points)))) <= _MOST_SPREAD:
+        raise InvalidGameError("two of the points are the same, or too near each other to be drawn apart")
+    return tuple(points)
 
 
 def _clear_of(blocked: Cells, lines: Iterable[Cells]) -> tuple[Cells, ...]:

@@ -39,6 +39,7 @@ class Settings:
     cluster: Any = None
     progress: Progress | bool | None = None
     time_limit: float | None = None
+    table: Any = None
 
 
 class Resources:

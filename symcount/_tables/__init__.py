@@ -1,6 +1,6 @@
 """The score of every position of a game, in arrays that owe nothing to the job that found them.
 
-    stores    a sorted list of classes, and a dense store that needs no key for a board
+    stores    a sorted list of classes, an opening book, and a dense store that needs no key for a board
     kernels   the inner loop of the dense one
     oriented  from whole boards, in any orientation, to a store's scores
     file      a store on disk

@@ -19,9 +19,10 @@ from symcount._errors import InvalidArgumentError, SymcountError, TooLargeError,
 from symcount._game import Game, start_of
 from symcount._notation.game_file import VERSION, version_for
 from symcount._rules.arrays import Array, Keys
-from symcount._tables.stores import ShardStore, SortedStore, Store, entries_by_depth
+from symcount._tables.stores import BookStore, ShardStore, SortedStore, Store, entries_by_depth
 
 _MAGIC = b"symcount table "
+_FIRST_WITH_BOOKS = 3  # version
 _ALIGNMENT = 8
 _DIGEST_BYTES = 32
 _READ_BYTES = 1 << 20
@@ -29,6 +30,7 @@ _READ_BYTES = 1 << 20
 
 def write_table(game: Game, store: Store, file: BinaryIO) -> None:
     header = {"game": _description(game), "symmetries": len(store.group), "classes": store.classes}
+    version, bounds = version_for(start_of(game).rules), np.empty(0)
     if isinstance(store, ShardStore):
         header |= {"layout": "shards", "shards": store.shards}
         keys, scores = store.keys.astype("<i8"), store.scores
@@ -38,13 +40,12 @@ def write_table(game: Game, store: Store, file: BinaryIO) -> None:
         width = _key_bytes(store.group.shape[1])
         keys = np.frombuffer(b"".join(key.to_bytes(width, "big") for key in store.keys.tolist()), np.uint8)
         scores = store.scores.astype("<i2")
-    text = b"%s%d\n%s\n" % (
-        _MAGIC,
-        version_for(start_of(game).rules),
-        json.dumps(header, separators=(",", ":")).encode(),
-    )
+    if isinstance(store, BookStore):
+        header |= {"layout": "book", "depth": store.depth}
+        version, bounds = max(version, _FIRST_WITH_BOOKS), store.bounds.astype("<i2")
+    text = b"%s%d\n%s\n" % (_MAGIC, version, json.dumps(header, separators=(",", ":")).encode())
     digest = hashlib.sha256()
-    for section in text, store.group.astype("<u2").tobytes(), keys.data, scores.data:
+    for section in text, store.group.astype("<u2").tobytes(), keys.data, scores.data, bounds.ravel().data:
         for part in section, bytes(-memoryview(section).nbytes % _ALIGNMENT):
             digest.update(part)
             file.write(part)
@@ -144,10 +145,15 @@ def _contents(mapped: mmap.mmap, name: str) -> tuple[Game, Store]:
             scores = section("i1", sum(entries_by_depth(start_of(game), shards)))
             store = ShardStore(start_of(game), group, shards, keys, scores, classes)
         else:
-            _require(header["layout"] == "sorted", f"its layout is {brief(header['layout'])}")
+            _require(header["layout"] in ("sorted", "book"), f"its layout is {brief(header['layout'])}")
             rows = section("u1", classes * _key_bytes(cells)).reshape(classes, -1)
             keys = np.array([int.from_bytes(row.tobytes(), "big") for row in rows], Keys(group).dtype)
             store = SortedStore(group, keys, section("<i2", classes))
+            if header["layout"] == "book":
+                depth, marks = header["depth"], len(start_of(game).puts(0))
+                _require(type(depth) is int and 0 <= depth < cells, "its depth does not fit its game")
+                bounds = section("<i2", classes * marks * cells).reshape(classes, marks, cells)
+                store = BookStore(group, keys, store.scores, depth, bounds=bounds)
         section("u1", _DIGEST_BYTES)
         _require(mapped.tell() == len(mapped), "it is longer than its header says")
     except (KeyError, TypeError, ValueError, OverflowError) as error:

@@ -18,15 +18,18 @@ from symcount._tables import Labels
 from symcount._tables.stores import NO_SCORE, Store
 
 NO_VALUE, NO_PLIES = -128, -1
+# How much is told of the moves. With FASTEST, `best` holds 2 for a fastest move and 1 for another best one.
+NO_MOVES, BEST, FASTEST = range(3)
 
 
-def no_labels(boards: int, moves: tuple[int, ...]) -> Labels:
-    """`moves` is the shape of a board's `best`."""
+def no_labels(boards: int, rules: Rules, detail: int) -> Labels:
     return Labels(
         reachable=np.zeros(boards, bool),
         value=np.full(boards, NO_VALUE, np.int8),
         plies=np.full(boards, NO_PLIES, np.int16),
-        best=np.zeros((boards, *moves), bool),
+        best=np.zeros(
+            (boards, *(shape_of_moves(rules) if detail else (0,))), np.int8 if detail == FASTEST else bool
+        ),
     )
 
 
@@ -43,13 +46,13 @@ class Oriented:
         self._flips = np.array(list(map(start.flip, depths)), np.int8)
         self._puts = np.array([[CODES[mark] for mark in start.puts(depth)] for depth in depths], np.int8).T
 
-    def labels(self, boards: Array, with_moves: bool = True, threads: int | None = 1) -> Labels:
+    def labels(self, boards: Array, detail: int = BEST, threads: int | None = 1) -> Labels:
         """Without moves, which take most of the time, `best` has no columns. No `threads` is all cores."""
         start = self.start
-        labels = no_labels(len(boards), shape_of_moves(start.rules) if with_moves else (0,))
+        labels = no_labels(len(boards), start.rules, detail)
 
         def fill(part: slice) -> None:
-            scores, after = self._scores(boards[part], with_moves)
+            scores, after = self._scores(boards[part], detail != NO_MOVES)
             reached, signs = scores != NO_SCORE, np.sign(scores)
             depth = ((boards[part] != 0).sum(axis=1, dtype=np.int16) - start.ply) * reached
             plies = len(start.empty) - depth + abs(signs) - abs(scores)
@@ -58,6 +61,8 @@ class Oriented:
             labels.plies[part] = np.where(reached, plies, NO_PLIES)
             kept = np.where(plies, signs * self._flips[depth], 2)  # a finished game has no move
             best = (after != NO_SCORE) & (np.sign(after) == kept[:, None])
+            if detail == FASTEST:
+                best = best * (1 + (after == (scores * self._flips[depth])[:, None]))
             labels.best[part] = np.moveaxis(best, 0, -1).reshape(labels.best[part].shape)
 
         runs = list(parts(len(boards), start.rules.cells))

@@ -1,4 +1,4 @@
-"""What a store of scores is, and the two that there are.
+"""What a store of scores is, and the three that there are.
 
 A store knows a board by the cells that were empty at the start, and by the symmetries that fix the start.
 It needs no lines: a move on an unfinished board is legal if the board that it gives is in the store.
@@ -6,10 +6,10 @@ It needs no lines: a move on an unfinished board is legal if the board that it g
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import comb
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 
@@ -28,6 +28,10 @@ class Store(Protocol):
     @property
     def classes(self) -> int: ...
 
+    @property
+    def depth(self) -> int | None:
+        """How many moves from the start it goes. None is to the end."""
+
     def look_up(self, boards: Array, first: int, puts: Array | None) -> tuple[Array, Array]:
         """Each board's score, and the score [board, cell] after each move, as int16.
 
@@ -41,13 +45,14 @@ class SortedStore:
     group: Array
     keys: Array  # the least of each class, ascending
     scores: Array
+    depth: int | None = None
 
     @property
     def classes(self) -> int:
         return len(self.keys)
 
     def look_up(self, boards: Array, first: int, puts: Array | None) -> tuple[Array, Array]:
-        keys = Keys(self.group)
+        keys = self._keys
         scores = self._scores_of(keys.least(boards))
         after = np.full((len(boards), 0) if puts is None else boards.shape, NO_SCORE, np.int16)
         if puts is not None:
@@ -56,9 +61,33 @@ class SortedStore:
             after[moves] = self._scores_of(keys.least_after(boards, moves[..., None], marks[:, None]))
         return scores, after
 
+    @cached_property
+    def _keys(self) -> Keys:
+        return Keys(self.group)
+
     def _scores_of(self, keys: Array) -> Array:
         at = self.keys[:-1].searchsorted(keys)
         return np.where(self.keys[at] == keys, self.scores[at], np.int16(NO_SCORE))
+
+
+@dataclass(frozen=True, eq=False)
+class BookStore(SortedStore):
+    """The boards after its last moves are not in it, so each class has `bounds[class, mark, cell]` in place
+    of the scores after its moves. They are exact for the fastest moves, and of the right sign for the best.
+    """
+
+    bounds: Array = field(kw_only=True)
+
+    def look_up(self, boards: Array, first: int, puts: Array | None) -> tuple[Array, Array]:
+        keys, symmetries = self._keys.least_and_how(boards)
+        scores = self._scores_of(keys)
+        if puts is None:
+            return scores, np.empty((len(boards), 0), np.int16)
+        is_second_mark = (puts[0] > 0) & (self.bounds.shape[1] > 1)
+        after = self.bounds[
+            self.keys[:-1].searchsorted(keys)[:, None], int(is_second_mark), self.group[symmetries]
+        ]
+        return scores, np.where(scores[:, None] == NO_SCORE, np.int16(NO_SCORE), after)
 
 
 # The dense store: a byte for each way to mark each set of played cells, and no key for any board.
@@ -84,6 +113,7 @@ class ShardStore:
     keys: Array
     scores: Array
     classes: int
+    depth: ClassVar[None] = None
 
     def look_up(self, boards: Array, first: int, puts: Array | None) -> tuple[Array, Array]:
         from symcount._tables.kernels import look_up

@@ -14,6 +14,8 @@ import numpy as np
 from symcount._views.batches import (
     AS_PYTHON,
     AS_TEXT,
+    BY_MOVE,
+    MOVE_LISTS,
     TEXT_NAMES,
     Array,
     Batch,
@@ -39,11 +41,15 @@ def write_as_parquet(batches: Iterable[Batch], like: str, file: BinaryIO) -> Non
         columns = {}
         for name, values in shown(batch).items():
             is_array = isinstance(values, np.ndarray)
-            if is_array and values.dtype.kind == "i" and values.dtype != np.int8:  # int8 is for marks
+            if is_array and name in BY_MOVE:
+                (words,) = spelled({name: values}, like, AS_PYTHON).values()
+                figure = pa.string() if values.dtype == np.int8 else pa.int16()
+                columns[name] = pa.array([list(row.items()) for row in words], pa.map_(pa.string(), figure))
+            elif is_array and values.dtype.kind == "i" and values.dtype != np.int8:  # int8 is for marks
                 columns[name] = pa.array(values)
             else:
                 (words,) = spelled({"final": batch["final"], name: values}, like, AS_PYTHON).values()
-                kind = pa.list_(pa.int16()) if is_array and name == "best" else pa.string()
+                kind = pa.list_(pa.int16()) if is_array and name in MOVE_LISTS else pa.string()
                 if kind != pa.string() and values.ndim > 2:  # a Parquet list has one type, so "O4" is text
                     words, kind = [moves_text(moves).split() for moves in words], pa.list_(pa.string())
                 columns[text_name(name, values)] = pa.array(words, kind)
@@ -128,8 +134,12 @@ def rows_in_npz(file: BinaryIO, like: str) -> tuple[list[str], Iterator[Numbered
     is_ours = "final" in arrays and boards.dtype == np.int8 and np.isin(boards, (-1, 0, 1)).all()
     if is_ours and boards.size != rows * len(like.replace("/", "")):
         raise ValueError(f"its boards have the shape {boards.shape[1:]}; check the game")
-    ours = {"boards", "canonical", "best", "turn", "outcome", "value"} if is_ours else set()
-    ours = {name for name in ours & arrays.keys() if arrays[name].dtype in (np.int8, np.bool_)}
+    ours = {"boards", "canonical", *MOVE_LISTS, *BY_MOVE, "turn", "outcome", "value"} if is_ours else set()
+    ours = {
+        name
+        for name in ours & arrays.keys()
+        if arrays[name].dtype in ((np.int16,) if name == "move_plies" else (np.int8, np.bool_))
+    }
 
     def column(name: str, part: slice) -> Any:
         if name not in ours:

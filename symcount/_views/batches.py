@@ -19,7 +19,8 @@ Numbered = tuple[int, list[str]]  # a row that was read, after so many lines or 
 
 ROWS_SAMPLED = 500  # these settle how a file is read
 COUNTS = ("x_wins", "o_wins", "draws", "total")
-TEXT_NAMES = {"boards": "board", "best": "best_moves"}
+TEXT_NAMES = {"boards": "board", "best": "best_moves", "fastest": "fastest_moves"}
+MOVE_LISTS, BY_MOVE = ("best", "fastest"), ("move_values", "move_plies")
 
 _PLAYERS = {1: "X", -1: "O", 0: "Draw", 2: None}
 _GOES_ON = 2
@@ -52,6 +53,8 @@ class Spelling(NamedTuple):
 
 
 def _in_plain_text(value: Any) -> str:
+    if isinstance(value, dict):
+        return " ".join(f"{move}:{figure}" for move, figure in value.items())
     return moves_text(value) if isinstance(value, list) else "" if value is None else str(value)
 
 
@@ -70,8 +73,10 @@ def spelled(batch: Batch, like: str, spelling: Spelling) -> dict[str, Sequence[A
             return spelling.texts(board_texts(values, like))
         if name in COUNTS:
             return spelling.texts(list(map(str, values.tolist())))
-        if name == "best":
+        if name in MOVE_LISTS:
             return _each_distinct(values, lambda row: spelling.value(_moves_in(row)))
+        if name in BY_MOVE:
+            return _each_distinct(values, lambda row: spelling.value(_by_move(row, name)))
         if name in ("turn", "outcome", "value"):
             codes = np.where(batch["final"], values, _GOES_ON) if name == "outcome" else values
             return _each_distinct(codes, lambda code: spelling.value(_PLAYERS[code]))
@@ -99,10 +104,19 @@ def _moves_in(best: Array) -> list[Any]:
     return [[cell, "OX"[mark[0]]] if mark else cell for cell, *mark in np.argwhere(best).tolist()]
 
 
+def _by_move(figures: Array, name: str) -> dict[str, Any]:
+    """An illegal move has a figure below any value, or any number of plies."""
+    is_legal = figures >= (-1 if name == "move_values" else 0)
+    shown = figures[is_legal].tolist()
+    moves = moves_text(_moves_in(is_legal)).split()
+    return dict(zip(moves, map(_PLAYERS.get, shown) if name == "move_values" else shown, strict=True))
+
+
 def _each_distinct(values: Array, spell: Callable[[Any], Any]) -> list[Any]:
     keys = values
     if values.ndim > 1:
-        packed = np.packbits(values.reshape(len(values), prod(values.shape[1:])), axis=1)
+        flat = np.ascontiguousarray(values).reshape(len(values), prod(values.shape[1:]))
+        packed = np.packbits(flat, axis=1) if values.dtype == bool else flat.view(np.uint8)
         keys = packed.view(f"S{packed.shape[1]}").ravel()
     _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
     spellings: list[Any] = np.fromiter(map(spell, values[firsts]), object, len(firsts))[places].tolist()

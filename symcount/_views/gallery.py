@@ -7,10 +7,9 @@ from typing import Any
 
 from symcount._views.results import label
 from symcount._views.svg import BLOCKED_COLOR, O_COLOR, X_COLOR
-from symcount._views.words import Shape, cell_of, counted, extent, places
+from symcount._views.words import Layout, Spot, cell_of, counted, extent, places
 
 Line = Sequence[int]
-Spot = tuple[int, int]
 
 # In pixels.
 _PAGE, _MARGIN, _GAP, _SECTION_GAP = 880, 16, 14, 36
@@ -29,11 +28,11 @@ def most_boards(cells: int) -> int:
 
 
 def gallery_svg(
-    items: Sequence[Any], shape: Shape | None, lines_on: Callable[[Any], Sequence[Line]], notes: Sequence[str]
+    items: Sequence[Any], shape: Layout, lines_on: Callable[[Any], Sequence[Line]], notes: Sequence[str]
 ) -> str:
     """`notes` go under the title. Sections are set like words, from left to right and then down."""
     title, weighted = _summary(items), _total(items) > len(items)
-    spots = places(len(items[0].board.replace("/", "")), shape) if items else [(0, 0)]
+    spots: list[Spot] = places(len(items[0].board.replace("/", "")), shape) if items else [(0, 0)]
     columns, rows = extent(spots)
     cell = min(38 if len(items) <= 12 else 24, 300 / rows, (_PAGE - 2 * _MARGIN) / columns)
     step_x, step_y = max(columns * cell, _NARROWEST) + _GAP, rows * cell + _CAPTION + _GAP

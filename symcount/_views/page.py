@@ -17,7 +17,7 @@ from symcount._views.results import (
 )
 from symcount._views.svg import Note, board_svg
 from symcount._views.tables import TextTable, percent
-from symcount._views.words import Shape, sampling_text, shape_of
+from symcount._views.words import Layout, sampling_text, shape_of
 
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1d1d1b; background: #f4f2ec;
@@ -84,7 +84,7 @@ def embedded_chart(svg: str, description: str) -> str:
     return f'<img alt="{escape(description)}" src="data:image/svg+xml;base64,{data}">'
 
 
-def heat_map(marks: str, shape: Shape | None, chances: Mapping[int, Fraction]) -> str:
+def heat_map(marks: str, shape: Layout, chances: Mapping[int, Fraction]) -> str:
     """The colours run from the least of these chances to the greatest."""
     least, greatest = min(chances.values()), max(chances.values())
     notes = {}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
 
-from symcount._views.words import Shape, extent, places
+from symcount._views.words import Layout, Shape, Spot, extent, places
 
 X_COLOR = "#1f66b3"
 O_COLOR = "#d9622b"
@@ -23,7 +23,7 @@ class Note(NamedTuple):
     color: str = _PAPER
 
 
-def board_svg(marks: str, shape: Shape | None, notes: dict[int, Note] | None = None) -> str:
+def board_svg(marks: str, shape: Layout, notes: dict[int, Note] | None = None) -> str:
     """One board. An empty cell shows its note, or else its number."""
     spots = places(len(marks), shape)
     labels = {cell: Note(str(cell)) for cell in range(len(marks))} if notes is None else notes
@@ -34,7 +34,7 @@ def board_svg(marks: str, shape: Shape | None, notes: dict[int, Note] | None = N
 def orbit_svg(images: Sequence[str], shape: Shape, multiplicity: int) -> str:
     """Boards side by side, with the first one picked out. They may be only a part of the orbit."""
     spots = places(len(images[0]), shape)
-    width, height = (side + 1 for side in extent(spots))
+    width, height = (int(side) + 1 for side in extent(spots))
     across = min(len(images), max(32 // width, 1))
     down = -(-len(images) // across)
     parts = []
@@ -47,9 +47,7 @@ def orbit_svg(images: Sequence[str], shape: Shape, multiplicity: int) -> str:
     return _picture("".join(parts), max(across * width - 1, 8), down * height, title=caption, zoom=0.55)
 
 
-def _cells(
-    marks: str, spots: list[tuple[int, int]], notes: dict[int, Note], ink: str = "", paper: str = _PAPER
-) -> str:
+def _cells(marks: str, spots: list[Spot], notes: dict[int, Note], ink: str = "", paper: str = _PAPER) -> str:
     parts = []
     for cell, (mark, (column, row)) in enumerate(zip(marks, spots, strict=True)):
         x, y, note = column * _CELL, row * _CELL, notes.get(cell)
@@ -74,7 +72,7 @@ def _stroke(color: str) -> str:
     return f'fill="none" stroke="{color}" stroke-width="4" stroke-linecap="round"'
 
 
-def _picture(body: str, columns: int, rows: int, title: str, zoom: float) -> str:
+def _picture(body: str, columns: float, rows: float, title: str, zoom: float) -> str:
     width, height = columns * _CELL + 2, rows * _CELL + 2
     scale = min(zoom, _LARGEST / max(width, height))
     return (

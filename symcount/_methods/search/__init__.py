@@ -12,7 +12,7 @@ Why it is right:
 from typing import Any
 
 from symcount._methods import requests as ask
-from symcount._methods.description import PLAIN, Cost, Method
+from symcount._methods.description import PLAIN, Cost, Method, seconds_for
 from symcount._methods.requests import ANY_LINES, Request, Runner
 from symcount._rules.start import Start
 from symcount._runtime.resources import Resources
@@ -38,7 +38,8 @@ def _cost_of(request: Request[Any], resources: Resources) -> Cost:
         if request.start.rules.variants.keys() <= _WITH_SHORTCUTS
         else _SECONDS_WITH_FEW_SHORTCUTS
     )
-    return Cost(seconds, 0, doubtful=doubtful, is_guess=True)
+    times = request.question.times if isinstance(request.question, ask.Inquiry) else 1
+    return Cost(seconds_for(times, seconds), 0, doubtful=doubtful, is_guess=True)
 
 
 def _load() -> list[Runner]:
@@ -47,13 +48,13 @@ def _load() -> list[Runner]:
     return [
         ask.VALUE.answered_by(counts.value),
         ask.SOLUTION.answered_by(counts.solution),
-        ask.REPLIES.answered_by(counts.replies),
+        ask.ANY_INQUIRY.answered_by(counts.inquiry),
     ]
 
 
 SEARCH = Method(
     name="search",
-    answers=dict.fromkeys([ask.VALUE, ask.SOLUTION, ask.REPLIES], PLAIN),
+    answers=dict.fromkeys([ask.VALUE, ask.SOLUTION, ask.ANY_INQUIRY], PLAIN),
     allows=ANY_LINES | {"gravity", "pieces", "maker", "turns", "losing", "exact"},
     forecast=_cost_of,
     load=_load,

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain, islice
 from typing import Any
 
 from symcount._errors import TooLargeError, self_check
-from symcount._methods.requests import Request
-from symcount._methods.rows import Solved
+from symcount._methods.requests import Answer, Request, inquiry_of
+from symcount._methods.rows import Solved, Solver
 from symcount._methods.search import MOST_CELLS_UNLIMITED
 from symcount._methods.search.four.bitboards import fits
 from symcount._methods.search.prover import GaveUpError, Prover
@@ -21,7 +22,7 @@ _SECONDS_ON_A_LARGE_BOARD, _SECONDS_UNASKED = 10, 3
 
 def value(request: Request[int], job: Job) -> int:
     with _solving(request, job) as solver:
-        return solver.score_sign(request.start, solver.value(request.start))
+        return solver.sign(request.start)
 
 
 def solution(request: Request[Solved], job: Job) -> Solved:
@@ -31,18 +32,32 @@ def solution(request: Request[Solved], job: Job) -> Solved:
         return solver.solved(request.start, sign)
 
 
-def replies(request: Request[dict[Move, Solved]], job: Job) -> dict[Move, Solved]:
+def inquiry(request: Request[Answer], job: Job) -> Answer:
     with _solving(request, job) as solver:
-        children = {move: request.start.after(move) for move, *_ in request.start.move_orbits}
-        return {move: solver.solved(child, solver.value(child)) for move, child in children.items()}
+        return inquiry_of(request).use(solver)
 
 
-class _Solver:
+class _Solver(Solver):
     """To the kernels, a full board with no line scores 0. That it may be a maker's loss is put right here."""
 
     def __init__(self, prover: Prover) -> None:
         self._prover = prover
         self.known: str | None = None  # the start's value, once it is proved
+
+    def solution(self, position: Start) -> Solved:
+        return self.solved(position, self.value(position))
+
+    def score(self, position: Start) -> int:
+        return self._score(position, self.value(position)) or self.score_sign(position, 0)
+
+    def sign(self, position: Start) -> int:
+        return self.score_sign(position, self.value(position))
+
+    def better_than(self, position: Start, played: int) -> tuple[int, Move] | None:
+        for target in 1, 0:
+            if (sign := self.score_sign(position, target)) > played and self._reaches(position, target):
+                return sign, next(self._keeping(position, _likeliest_first(position), target))[0]
+        return None
 
     def value(self, position: Start) -> int:
         """1 or -1 if a line ends the game, for the player who is next, and otherwise 0."""
@@ -55,8 +70,8 @@ class _Solver:
 
     def solved(self, position: Start, value: int) -> Solved:
         score, orbits = self._score(position, value), position.move_orbits
-        best = self._keeping(position, orbits, value) if self.score_sign(position, value) >= 0 else orbits
-        fastest = self._keeping(position, best, score) if score else best
+        best = [*self._keeping(position, orbits, value)] if self.score_sign(position, value) >= 0 else orbits
+        fastest = [*self._keeping(position, best, score)] if score else best
         moves = (tuple(sorted(sum(moves, ()))) for moves in (best, fastest))
         return Solved(score or self.score_sign(position, 0), *moves)
 
@@ -78,7 +93,7 @@ class _Solver:
 
     def _keeping(
         self, position: Start, orbits: list[tuple[Move, ...]], target: int
-    ) -> list[tuple[Move, ...]]:
+    ) -> Iterator[tuple[Move, ...]]:
         """The moves that reach a score which the position is known to reach."""
 
         def keeps(child: Start) -> bool:
@@ -86,14 +101,26 @@ class _Solver:
                 self._reaches(child, target) if position.flip(0) > 0 else not self._reaches(child, 1 - target)
             )
 
-        kept = [moves for moves in orbits if keeps(position.after(moves[0]))]
-        self_check(bool(kept or not orbits), "some move reaches the score of its position")
-        return kept
+        kept = (moves for moves in orbits if keeps(position.after(moves[0])))
+        first = list(islice(kept, 1))
+        self_check(bool(first or not orbits), "some move reaches the score of its position")
+        return chain(first, kept)
 
     def _reaches(self, position: Start, target: int) -> bool:
         if position.ending or not position.empty:
             return self._score(position, 0) >= target
         return self._prover.reaches(position, target)
+
+
+def _likeliest_first(position: Start) -> list[tuple[Move, ...]]:
+    """The orbits of moves, by the lines through their cells. The less a line lacks, the more it counts."""
+    lines = position.open_lines("X") + position.open_lines("O")
+
+    def promise(moves: tuple[Move, ...]) -> float:
+        cell, _ = position.cell_and_mark(moves[0])
+        return sum(0.25 ** len(line) for line in lines if cell in line)
+
+    return sorted(position.move_orbits, key=promise, reverse=True)
 
 
 @contextmanager

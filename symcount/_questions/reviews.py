@@ -1,0 +1,80 @@
+"""Where a played game went wrong."""
+
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass
+from typing import Any
+
+from symcount._errors import InvalidArgumentError, InvalidBoardError, TooLargeError, brief
+from symcount._game import Game, start_of
+from symcount._methods.requests import Inquiry, Request
+from symcount._methods.rows import Solver
+from symcount._notation import read_move
+from symcount._planner.engine import Engine
+from symcount._planner.planner import Planner
+from symcount._questions.tables import inquire
+from symcount._results import Tabular
+from symcount._rules.start import Move, Start
+from symcount._views.words import listed_cells
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reviewed(Tabular):
+    """A move, and the game's value `before` and `after` it.
+
+    `better` is a move that would have kept the value, or None if this one did.
+    """
+
+    move: Any
+    player: str
+    before: str
+    after: str
+    better: Any
+
+
+def review(game: Game, moves: Iterable[Any], *, engine: Engine | None = None) -> tuple[Reviewed, ...]:
+    """Each of these moves, which are played from `game`, under perfect play.
+
+    It works from the last move backward, so that what the late searches prove helps the early ones. If it
+    cannot finish, the `partial` of its `TooLargeError` holds the moves that it has judged.
+    """
+    planner, start, waiting = Planner(engine), start_of(game), _steps(game, moves)
+    judged: list[Reviewed] = []
+
+    def judge(solver: Solver) -> None:
+        while waiting:
+            planner.deadline.check()
+            position, move = waiting[-1]
+            child = position.after(move)
+            after = judged[-1].before if judged else child.outcome(0, child.ending)
+            after = after or child.value_of(solver.sign(child))
+            played = 0 if after == "Draw" else 1 if after == position.turn else -1
+            sign, better = solver.better_than(position, played) or (played, None)
+            before = position.value_of(sign)
+            judged.append(
+                Reviewed(move=move, player=position.turn, before=before, after=after, better=better)
+            )
+            waiting.pop()
+
+    try:
+        if waiting:
+            inquire(planner, Request(Inquiry(judge), start, len(start.empty)))
+    except TooLargeError as refusal:
+        refusal.partial = tuple(reversed(judged))
+        raise
+    return tuple(reversed(judged))
+
+
+def _steps(game: Game, moves: Any) -> list[tuple[Start, Move]]:
+    """Each move, with the position that it is played in."""
+    is_scalar = not isinstance(moves, Iterable) or getattr(moves, "ndim", 1) == 0
+    if is_scalar or isinstance(moves, bytes | Set | Mapping):
+        raise InvalidArgumentError(f"moves must be a list, such as [4, 0, 'c1'], not {brief(moves)}")
+    steps = []
+    for number, given in enumerate(listed_cells(moves) if isinstance(moves, str) else moves, 1):
+        position = start_of(game)
+        try:
+            game = game.play(move := read_move(given, position.rules))
+        except (InvalidArgumentError, InvalidBoardError) as fault:
+            raise type(fault)(f"move {number}: {fault}") from None
+        steps.append((position, move))
+    return steps
