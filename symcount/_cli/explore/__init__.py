@@ -1,0 +1,139 @@
+"""`symcount explore`: serves the page and its JSON interface, to this machine alone.
+
+answers.py   what each request is told, from the public API
+page.js      draws it. It knows no rule of any game
+"""
+
+import asyncio
+import json
+import sys
+import threading
+import webbrowser
+from argparse import Namespace
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from importlib.resources import files
+from typing import Any
+
+from symcount import Engine, InvalidArgumentError, SymcountError
+from symcount._cli.asking import engine_from
+from symcount._cli.explore.answers import QUESTIONS, Allowance, answer, first_page
+from symcount._cli.files import say
+from symcount._cli.games import game_and_moves_from
+
+try:
+    from aiohttp import web
+except ImportError as error:
+    raise InvalidArgumentError("explore needs aiohttp: pip install 'symcount[explore]'") from error
+
+_FILES = {
+    "/": ("index.html", "text/html"),
+    "/page.css": ("page.css", "text/css"),
+    "/page.js": ("page.js", "text/javascript"),
+}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+# For each request, unless the options say otherwise.
+_SECONDS, _MEMORY = 60, 2 << 30
+_BODY_BYTES, _SECONDS_TO_SEND = 1 << 20, 10
+_AT_ONCE = 3  # requests that search or count
+
+
+def serve(args: Namespace) -> None:
+    sys.set_int_max_str_digits(sys.int_info.default_max_str_digits)  # a longer number is slow to read
+    game, moves = game_and_moves_from(args)
+    with engine_from(args) as given:
+        engine = replace(
+            given, time_limit=given.time_limit or _SECONDS, memory_limit=given.memory_limit or _MEMORY
+        )
+        asyncio.run(_listen(_application(first_page(game, moves, engine), engine), args))
+
+
+async def _listen(application: web.Application, args: Namespace) -> None:
+    runner = web.AppRunner(application, handler_cancellation=True, access_log=None)
+    await runner.setup()
+    try:
+        await web.TCPSite(runner, "127.0.0.1", args.port or 0).start()
+    except OSError as error:
+        raise InvalidArgumentError(f"cannot listen: {error.strerror}; try another --port") from error
+    address = f"http://127.0.0.1:{runner.addresses[0][1]}/"
+    print(address, flush=True)
+    say("Open that address in a browser. Ctrl-C stops the server.")
+    if not args.no_browser:
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    await asyncio.Event().wait()
+
+
+def _application(start: dict[str, Any], engine: Engine) -> web.Application:
+    application = web.Application(middlewares=[_guard], client_max_size=_BODY_BYTES)
+    for path, (name, kind) in _FILES.items():
+        text = files(__name__).joinpath(name).read_text(encoding="utf-8")
+        application.router.add_get(path, partial(_fixed, text, kind))
+    application.router.add_get("/api/start", partial(_fixed, json.dumps(start), "application/json"))
+    # A position has threads of its own, so that the board never waits for a search.
+    quick, slow = ThreadPoolExecutor(2), ThreadPoolExecutor(_AT_ONCE)
+    for name in QUESTIONS:
+        threads = quick if name == "position" else slow
+        application.router.add_post(f"/api/{name}", partial(_streamed, name, engine, threads))
+    return application
+
+
+@web.middleware
+async def _guard(
+    request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
+) -> web.StreamResponse:
+    """Any site that the user visits can send requests here, or point its own name at 127.0.0.1."""
+    host = request.headers.get("Host", "")
+    is_local = host.partition(":")[0] in ("127.0.0.1", "localhost")
+    if not is_local or request.headers.get("Origin", f"http://{host}") != f"http://{host}":
+        return _error(403, "this server answers only its own page, at 127.0.0.1")
+    try:
+        return await handler(request)
+    except web.HTTPException as refusal:
+        return _error(refusal.status, refusal.text or refusal.reason)
+
+
+async def _fixed(text: str, kind: str, _: web.Request) -> web.Response:
+    return web.Response(text=text, content_type=kind, headers=_HEADERS)
+
+
+async def _streamed(
+    question: str, engine: Engine, threads: ThreadPoolExecutor, request: web.Request
+) -> web.StreamResponse:
+    """A line of JSON for each part of the answer, as it comes. If the client leaves, the work stops."""
+    try:
+        body = json.loads(await asyncio.wait_for(request.read(), _SECONDS_TO_SEND))
+    except (ValueError, RecursionError, TimeoutError):
+        return _error(400, 'the request must be JSON, such as {"game": "tic-tac-toe", "moves": [4]}')
+    allowance = Allowance(engine)
+    lines = answer(question, body, allowance)
+    following = partial(asyncio.get_running_loop().run_in_executor, threads, next, lines, None)
+    response = web.StreamResponse(headers=_HEADERS | {"Content-Type": "application/x-ndjson"})
+    try:
+        line = await following()
+        await response.prepare(request)
+        while line is not None:
+            await response.write(_encoded(line))
+            line = await following()
+    except SymcountError as fault:
+        if not response.prepared:
+            return _error(400, str(fault))
+        await response.write(_encoded({"error": str(fault)}))
+    except ConnectionError:
+        pass
+    finally:
+        allowance.is_wanted = False
+    return response
+
+
+def _encoded(line: object) -> bytes:
+    return f"{json.dumps(line)}\n".encode()
+
+
+def _error(status: int, message: str) -> web.Response:
+    return web.json_response({"error": message}, status=status, headers=_HEADERS)
