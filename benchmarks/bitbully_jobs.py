@@ -33,6 +33,10 @@ def positions(plies: range, count: int) -> Iterator[Columns]:
             yield columns
 
 
+def load_search() -> None:
+    symcount.game_value(Game.grid((6, 6), 4, gravity=True), engine=Engine("search"))
+
+
 def our_value(game: Game) -> int:
     value = symcount.game_value(game, engine=ENGINE)
     return 0 if value == "Draw" else 1 if value == game.turn else -1
@@ -42,6 +46,19 @@ def our_moves(game: Game) -> list[Any]:
     solution = symcount.solve(game, engine=ENGINE)
     columns = [sorted(cell % 7 for cell in cells) for cells in (solution.best_moves, solution.fastest_moves)]
     return [*columns, 0 if solution.value == "Draw" else (44 - game.ply - solution.plies) // 2]
+
+
+def our_scores(game: Game) -> list[Any]:
+    """In BitBully's terms. Unlike BitBully, it also finds the best and fastest replies to each move."""
+    scores = []
+    for cell, after in symcount.move_values(game, engine=ENGINE).items():
+        sign = 0 if after.value == "Draw" else 1 if after.value == game.turn else -1
+        scores.append([cell % 7, sign * ((43 - game.ply - after.plies) // 2)])
+    return sorted(scores)
+
+
+def their_scores(solver: Any, board: Any) -> list[Any]:
+    return sorted(solver.score_all_moves(board).items())
 
 
 def their_value(solver: Any, board: Any) -> int:
@@ -59,7 +76,7 @@ def their_moves(solver: Any, board: Any) -> list[Any]:
 def by_symcount(ask: Callable[[Game], Any], plies: range, count: int) -> Side:
     @contextmanager
     def side() -> Iterator[Timed]:
-        symcount.game_value(Game.grid((6, 6), 4, gravity=True), engine=Engine("search"))
+        load_search()
         games = [CONNECT_FOUR.drop(columns, first=0) for columns in positions(plies, count)]
         yield Timed(lambda: list(map(ask, games)))
 
@@ -104,5 +121,8 @@ JOBS = [
     *_pair("Connect Four value, 20 positions at ply 6", _VALUE, range(6, 7), 20),
     *_pair("Connect Four value, 200 positions at ply 14", _VALUE, range(14, 15), 200),
     *_pair("Connect Four solve, 200 positions at ply 14", _MOVES, range(14, 15), 200),
+    *_pair(
+        "Connect Four move_values, 200 positions at ply 14", (our_scores, their_scores), range(14, 15), 200
+    ),
     *_pair("Connect Four solve, 2,000 positions at plies 16 to 30", _MOVES, range(16, 31), 2000),
 ]

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 import bitbully_jobs
+import explorer_jobs
 import ring_jobs
 import table_jobs
 from sides import Job, Side, on_workers, ours, outside, unmatched, whole_command, whole_script
@@ -117,6 +118,7 @@ JOBS = [
     *ring_jobs.JOBS,
     *bitbully_jobs.JOBS,
     *table_jobs.JOBS,
+    *explorer_jobs.JOBS,
     *(
         Job(f"{rows}x{columns} k={k} value", ours("game_value", Game.grid((rows, columns), k), str))
         for rows, columns, k in [(5, 5, 4), (5, 6, 4), (6, 6, 5), (7, 7, 5)]

@@ -1,7 +1,7 @@
 """Times symcount and its peers side by side, and prints the table of docs/performance.md.
 
-    pip install ".[peers,cluster]"
-    python benchmarks/run.py              every job
+    pip install ".[peers,test]"
+    python benchmarks/run.py              every job but the opening books
     python benchmarks/run.py 5x5 fills    those that hold one of these words, and their peers
     python benchmarks/run.py --beside DIR the jobs that the checkout in DIR has too, in turns with it
 
@@ -77,8 +77,12 @@ def forecast_error(own: Measure) -> str:
     return f"{seconds / own.seconds:.1f}, {mib / own.peak_mib:.1f}"
 
 
+def _is_chosen(job: Job, words: list[str]) -> bool:
+    return any(word in job.name for word in words) if words else not job.on_request
+
+
 def main(words: list[str]) -> None:
-    chosen = [job for job in JOBS if not words or any(word in job.name for word in words)]
+    chosen = [job for job in JOBS if _is_chosen(job, words)]
     needed = {name for job in chosen for name in (job.name, job.peer)}
     measures: dict[str, Measure] = {}
     print("| Job | Seconds | Peak MiB | Forecast | Ratio |\n|---|--:|--:|---|---|")
@@ -100,11 +104,7 @@ def beside(other: Path, words: list[str]) -> None:
     ).splitlines()
     print("| Job | Seconds | Peak MiB | Time over theirs | Memory over theirs |\n|---|--:|--:|--:|--:|")
     for job in JOBS:
-        if (
-            job.name in names
-            and not job.name.startswith(PEERS)
-            and (not words or any(w in job.name for w in words))
-        ):
+        if job.name in names and not job.name.startswith(PEERS) and _is_chosen(job, words):
             pairs = [
                 [Measure(*run_in(at, "--here", job.name)) for at in (HERE, other)] for _ in range(job.repeats)
             ]

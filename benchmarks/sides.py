@@ -32,6 +32,7 @@ class Job(NamedTuple):
     same_answer: bool = True
     scale: float = 1  # a peer that does a share of the work has its time multiplied up
     repeats: int = 3
+    on_request: bool = False  # it is so long that it runs only when a word picks it
 
 
 def unmatched(name: str, side: Side, peer: str | None = None, repeats: int = 3) -> Job:
