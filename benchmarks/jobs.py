@@ -5,6 +5,7 @@ from typing import Any
 
 import bitbully_jobs
 import explorer_jobs
+import prover_jobs
 import ring_jobs
 import table_jobs
 from sides import Job, Side, on_workers, ours, outside, unmatched, whole_command, whole_script
@@ -117,6 +118,7 @@ JOBS = [
     unmatched("5x4 k=4 values", ours("count_values", Game.grid((5, 4))), repeats=1),
     *ring_jobs.JOBS,
     *bitbully_jobs.JOBS,
+    *prover_jobs.JOBS,
     *table_jobs.JOBS,
     *explorer_jobs.JOBS,
     *(

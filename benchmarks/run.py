@@ -1,7 +1,7 @@
 """Times symcount and its peers side by side, and prints the table of docs/performance.md.
 
     pip install ".[peers,test]"
-    python benchmarks/run.py              every job but the opening books
+    python benchmarks/run.py              every job but the opening books and the shares
     python benchmarks/run.py 5x5 fills    those that hold one of these words, and their peers
     python benchmarks/run.py --beside DIR the jobs that the checkout in DIR has too, in turns with it
 

@@ -111,7 +111,7 @@ def _load_kernels(question: str) -> None:
     for count in (symcount.count_values, symcount.count_games):
         count(Game.grid((3, 3)), engine=Engine("layers"))
     if question == "game_value":
-        symcount.game_value(Game.grid((4, 6), 4), engine=Engine("search"))
+        symcount.game_value(Game.grid((7, 7), pattern="XXXX"), engine=Engine("search"))
         symcount.game_value(Game.named("wild"), engine=Engine("search"))
     if question in ("count_games", "count_positions"):
         getattr(symcount, question)(Game.grid((4, 5), 3, gravity=True), engine=Engine("columns"))

@@ -21,7 +21,14 @@ from symcount._questions.fills import count_fills, fill_odds
 from symcount._questions.formulas import fill_generating_function
 from symcount._questions.games import count_games, random_play_odds
 from symcount._questions.moves import compare_moves, move_values
-from symcount._questions.perfect import count_perfect_games, count_values, game_value, solve
+from symcount._questions.perfect import (
+    best_move,
+    count_perfect_games,
+    count_values,
+    game_value,
+    solve,
+    value_and_move,
+)
 from symcount._questions.planning import forecast, verify
 from symcount._questions.positions import count_positions, iter_position_arrays, iter_positions
 from symcount._questions.tables import OutcomeTable, SolvedTable, outcome_table, solved_table
@@ -33,6 +40,7 @@ if TYPE_CHECKING:
     from symcount._questions.labels import label_boards, label_file
     from symcount._questions.listings import Fill, Gallery, PlayedGame, gallery, iter_fills, iter_games
     from symcount._questions.players import Evaluation, evaluate_policy, play_odds
+    from symcount._questions.proofs import Proof, prove
     from symcount._questions.reviews import Reviewed, review
     from symcount._tables import Labels, PositionArrays
 else:
@@ -42,6 +50,7 @@ else:
         "_questions.labels": ("label_boards", "label_file"),
         "_questions.listings": ("Fill", "Gallery", "PlayedGame", "gallery", "iter_fills", "iter_games"),
         "_questions.players": ("Evaluation", "evaluate_policy", "play_odds"),
+        "_questions.proofs": ("Proof", "prove"),
         "_questions.reviews": ("Reviewed", "review"),
         "_tables": ("Labels", "PositionArrays"),
     }
@@ -82,6 +91,7 @@ __all__ = [
     "PlayedGame",
     "Position",
     "PositionArrays",
+    "Proof",
     "Reviewed",
     "Solution",
     "SolvedTable",
@@ -91,6 +101,7 @@ __all__ = [
     "UnsupportedError",
     "VerificationError",
     "Verified",
+    "best_move",
     "burnside_table",
     "compare_moves",
     "count_colorings",
@@ -119,9 +130,11 @@ __all__ = [
     "move_values",
     "outcome_table",
     "play_odds",
+    "prove",
     "random_play_odds",
     "review",
     "solve",
     "solved_table",
+    "value_and_move",
     "verify",
 ]

@@ -26,6 +26,7 @@ PARTS = [
     "_strips",
     "_methods",
     "_tables",
+    "_proofs",
     "_runtime",
     "_sheets",
     "_game",
@@ -52,6 +53,9 @@ SIGNATURES = {
     "cycle_index": "game",
     "count_colorings": "game, colors",
     "game_value": "game, *, engine=None",
+    "best_move": "game, *, engine=None",
+    "value_and_move": "game, *, engine=None",
+    "prove": "game, *, engine=None",
     "solve": "game, *, engine=None",
     "count_values": "game, *, up_to=None, engine=None",
     "count_perfect_games": "game, *, up_to=None, engine=None",
@@ -127,7 +131,7 @@ def parameters(function):
 
 
 def test_the_public_names():
-    assert set(symcount.__all__) == {*SIGNATURES, *FIELDS, *ERRORS, "OutcomeTable", "SolvedTable"}
+    assert set(symcount.__all__) == {*SIGNATURES, *FIELDS, *ERRORS, "OutcomeTable", "Proof", "SolvedTable"}
     assert set(strategies.__all__) == {"games", "positions", "move_sequences", "symmetries"}
     assert {name for name in dir(symcount.Game) if name[0] != "_"} == {
         *GAME_METHODS,

@@ -14,7 +14,7 @@ from proofs.harness import Proof, equal, holds
 from proofs.independent import checksum, oracle, rules
 
 PROOFS = Path(__file__).resolve().parent.parent / "proofs"
-SCRIPTS = sorted(PROOFS.glob("check_*.py"))
+SCRIPTS = sorted(set(PROOFS.glob("check_*.py")) - {PROOFS / "check_proof.py"})  # that one takes a file
 
 
 @pytest.mark.parametrize("script", SCRIPTS, ids=lambda script: script.name)

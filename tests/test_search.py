@@ -23,7 +23,7 @@ from symcount import (
     verify,
 )
 from symcount._methods import scored
-from symcount._methods.search import counts, prover
+from symcount._methods.search import counts, prover, searcher
 
 SEARCH = Engine("search")
 GAME, CONNECT_FOUR, GOMOKU = map(Game.named, ("tic-tac-toe", "connect-four", "gomoku"))
@@ -54,7 +54,8 @@ def test_published_values_on_any_threads_with_little_memory(name, key, game, thr
 
 @pytest.mark.parametrize("game", [Game.grid((4, 4), 3, misere=True), Game.grid((4, 5), 4, gravity=True)])
 def test_short_rounds_and_a_growing_table_change_nothing(game, monkeypatch):
-    monkeypatch.setattr(prover, "_FIRST_BUDGET", 2)
+    for module in prover, searcher:
+        monkeypatch.setattr(module, "FIRST_BUDGET", 2)
     table, generator = solved_table(game, engine=Engine("layers")), random.Random(1)
     for _ in range(5):
         game = game.play(generator.choice(game.moves))
@@ -62,7 +63,16 @@ def test_short_rounds_and_a_growing_table_change_nothing(game, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("shape", "gravity"), [((7, 8), True), ((3, 16), True), ((15, 4), True), ((9, 9), False)]
+    ("shape", "gravity"),
+    [
+        ((7, 8), True),
+        ((3, 16), True),
+        ((15, 4), True),
+        ((6, 10), True),
+        ((7, 16), True),
+        ((30, 4), True),
+        ((9, 9), False),
+    ],
 )
 def test_late_positions_of_boards_that_fill_a_word_or_more(shape, gravity):
     generator, k, tried = random.Random(1), 4 if gravity else 6, 0
@@ -167,3 +177,22 @@ def test_the_command_line():
         "5,Draw",
         "6,X",
     ]
+
+
+@pytest.mark.parametrize(("shape", "ply"), [((6, 10), 42), ((7, 16), 94), ((12, 9), 88)])
+def test_the_kernel_for_wide_boards_agrees_with_the_general_one(shape, ply):
+    """The empty cells are in the high half. The same lines in a custom game go to the general kernel."""
+    wide, generator, tried = Game.grid(shape, 4, gravity=True), random.Random(1), 0
+    custom = Game(wide.cells, wide.lines, columns=wide.columns)
+    while tried < 3:
+        moves, game = [], wide
+        while game.ply < ply and (quiet := [cell for cell in game.moves if is_quiet(game.play(cell))]):
+            moves.append(generator.choice(sorted(quiet, key=lambda cell: cell % shape[1])[:3]))
+            game = game.play(moves[-1])
+        if game.ply == ply:
+            assert solve(game, engine=SEARCH) == solve(custom.play(*moves), engine=SEARCH)
+            tried += 1
+
+
+def is_quiet(game):
+    return not (game.outcome or any(game.play(cell).outcome for cell in game.moves))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import symcount
 from symcount import Engine, Game, InvalidArgumentError, VerificationError
-from symcount._cli.asking import ask, engine_from, show_forecast, with_progress
+from symcount._cli.asking import Reply, ask, engine_from, show_forecast, with_progress
 from symcount._cli.games import game_for_fills, game_from
 from symcount._cli.output import heading, show, start_record
 from symcount._views.records import csv_records, record
@@ -87,9 +87,11 @@ def answer(args: Namespace) -> None:
         show_forecast(args, question.title, question.function, game, **arguments)
         return
     with engine_from(args) as engine:
-        result, verdict, notes = ask(question.function, game, engine, args.verify, **arguments)
+        result, verdict, notes = _reply(question, game, engine, args, arguments)
         terms = _terms(result, question, game, engine, arguments) if args.explain else ()
-    tables = chain([terms_table(terms)] if terms else [], _tables(result, game, args))
+    tables = chain(
+        [terms_table(terms)] if terms else [], _tables(result, verdict.get("best_move"), game, args)
+    )
     written = [vars(term) | {"fixed": record(term.fixed)} for term in terms]
     show(
         args,
@@ -102,6 +104,17 @@ def answer(args: Namespace) -> None:
         or csv_records(result, args.by_ply),
         notes=notes,
     )
+
+
+def _reply(
+    question: Question, game: Game, engine: Engine, args: Namespace, arguments: dict[str, Any]
+) -> Reply:
+    """The value alone comes with a move that keeps it."""
+    if not args.value_only:
+        return ask(question.function, game, engine, args.verify, **arguments)
+    checked = ask(question.function, game, engine, True) if args.verify else Reply(None, {}, [])
+    value, move = ask(symcount.value_and_move, game, engine, False).result
+    return Reply(value, {"best_move": move} | checked.verdict, checked.notes)
 
 
 def _terms(
@@ -117,9 +130,9 @@ def _terms(
     return terms
 
 
-def _tables(result: Any, game: Game, args: Namespace) -> Iterator[TextTable]:
+def _tables(result: Any, move: Any, game: Game, args: Namespace) -> Iterator[TextTable]:
     if args.value_only:
-        yield value_table(result)
+        yield value_table(result, move, game.columns)
     elif args.question == "solve":
         yield solution_table(result, game.columns)
     elif args.question == "positions":

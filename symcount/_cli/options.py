@@ -64,7 +64,7 @@ OPTIONS: dict[str, dict[str, dict[str, Any]]] = {
         "--games": _flag("list the move sequences"),
         "--x": _choice("random perfect best", "how X plays (default: random)"),
         "--o": _choice("random perfect best", "how O plays; best is the best reply to the other"),
-        "--value-only": _flag("prove who wins and nothing more, which reaches further"),
+        "--value-only": _flag("only who wins and one move that shows it, which reaches further"),
         "--only": _choice("values games odds", "leave out the other parts, and give this one all the time"),
         "--final": _flag("only boards on which the game is over"),
         "--with": _value(

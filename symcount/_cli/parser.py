@@ -148,6 +148,12 @@ SYMCOUNT = Group(
                 "moves connect-four --drop 44444433 --only values",
             ),
         ),
+        "prove": Command(
+            "table.save_proof",
+            "save a strategy that proves the value, for proofs/check_proof.py to check",
+            f"{_GAME} -o --method {_MACHINE} --format",
+            ("prove qubic -o qubic.proof", "prove 5x5 -k 4 -o draw.proof"),
+        ),
         "review": Command(
             "review.answer",
             "where a played game went wrong, and what was better",
@@ -288,16 +294,17 @@ def _check_together(args: Namespace) -> None:
 
 
 def _why_idle(flag: str, args: Namespace) -> str | None:
-    """Checkpoints and clusters serve only work that is cut into tasks."""
+    """Clusters serve only work that is cut into tasks, and checkpoints that and search."""
     if "best" in (args.x, args.o) and "perfect" not in (args.x, args.o):
         return "these odds come from one walk in this process, and need no table"
     is_book = args.question == "table" and args.max_ply is not None
     if flag == "--method" or is_book or (args.question in ("label", "export") and args.method == "search"):
         return None  # each board that these search is a task
-    if args.method in ("memo", "search"):
-        return f"the {args.method} method runs in this process, and saves nothing"
-    if "solve" in (args.question, getattr(args, "of", None)) and args.method in (None, "auto"):
-        return "a search runs in this process, and saves nothing; add --method layers to solve by a table"
+    if args.method == "memo":
+        return "the memo method runs in this process, and saves nothing"
+    is_solving = not {"solve", "prove"}.isdisjoint([args.question, getattr(args, "of", None)])
+    if flag == "--scheduler" and (args.method == "search" or (is_solving and args.method in (None, "auto"))):
+        return "a search runs in this process; add --method layers to solve by a table"
     if flag == "--checkpoint" and args.question == "estimate" and args.seed is None:
         return "each run draws a new seed; add --seed, so that the next one can go on from it"
     return None

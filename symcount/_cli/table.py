@@ -1,12 +1,15 @@
-"""`symcount table`: solves every position or an opening book, and saves the table."""
+"""`symcount table` and `symcount prove`: the questions whose answer is a file."""
 
 from argparse import Namespace
+from contextlib import AbstractContextManager
+from typing import BinaryIO
 
-from symcount import InvalidArgumentError, solved_table
+from symcount import InvalidArgumentError, prove, solved_table
 from symcount._cli.asking import engine_from, show_forecast, with_progress
 from symcount._cli.files import refuse_other_formats
 from symcount._cli.games import game_from
 from symcount._cli.output import heading, show
+from symcount._views.results import value_table
 from symcount._views.tables import TextTable
 from symcount._views.whole_file import whole_file
 
@@ -18,10 +21,7 @@ def save(args: Namespace) -> None:
     if args.forecast:
         show_forecast(args, _TITLE, solved_table, game, max_ply=args.max_ply)
         return
-    if args.output in (None, "-", "/dev/stdout"):
-        raise InvalidArgumentError("give the table a file, such as -o game.table")
-    refuse_other_formats(args.output)
-    with whole_file(args.output) as file, engine_from(args) as engine, with_progress(engine) as watched:
+    with _output(args, "table") as file, engine_from(args) as engine, with_progress(engine) as watched:
         table = solved_table(game, max_ply=args.max_ply, engine=watched)
         table.save(file)
     result = {"classes": str(len(table))}
@@ -34,3 +34,22 @@ def save(args: Namespace) -> None:
         json={"result": result},
         csv=[result],
     )
+
+
+def save_proof(args: Namespace) -> None:
+    game = game_from(args)
+    with _output(args, "proof") as file, engine_from(args) as engine, with_progress(engine) as watched:
+        proof = prove(game, engine=watched)
+        proof.save(file)
+    result = {"value": proof.value, "nodes": str(len(proof))}
+    summary = TextTable((), [*value_table(proof.value).rows, ("nodes", f"{len(proof):,}")], 2)
+    head = heading("A proof of the result of perfect play", game, args)
+    show(args, game, head=head, blocks=[summary.text()], json={"result": result}, csv=[result])
+
+
+def _output(args: Namespace, kind: str) -> AbstractContextManager[BinaryIO]:
+    """It is opened before the work, so that a bad path costs no time."""
+    if args.output in (None, "-", "/dev/stdout"):
+        raise InvalidArgumentError(f"give the {kind} a file, such as -o game.{kind}")
+    refuse_other_formats(args.output)
+    return whole_file(args.output)

@@ -60,6 +60,9 @@ class Method(NamedTuple):
     kernels: Kernels | None = None
     checksum: Checksum | None = None
     unsuited: Callable[[Start], str | None] = lambda _: None  # any other obstacle
+    goes_first: Callable[[Request[Any]], bool] = lambda _: (
+        False
+    )  # it would be done before the others' forecasts
 
     def obstacle(self, request: Request[Any]) -> str | None:
         """Why it cannot answer at any cost, as the rest of a sentence about it."""

@@ -10,6 +10,7 @@ from symcount._rules.start import Start
 from symcount._runtime.job import Job
 
 if TYPE_CHECKING:
+    from symcount._proofs.file import ProofText  # noqa: F401
     from symcount._tables.stores import Store  # noqa: F401  (it loads NumPy)
 
 Answer = TypeVar("Answer")
@@ -98,6 +99,7 @@ SCORES = Question["Store"]("scores", "solve every position")
 VALUE = Question[int]("value", "solve a game", read_from=SCORES)  # the sign of the start's score
 SOLUTION = Question[Solved]("solution", "solve a game", read_from=SCORES)
 ANY_INQUIRY = Question[Any]("inquiry", "solve a game", read_from=SCORES)
+PROOF = Question["ProofText"]("proof", "prove a value", read_from=SCORES)
 VALUES = Question[list[Row]]("values", "count values", "up_to")
 PERFECT_GAMES = Question[list[Row]]("perfect_games", "count perfect games", "up_to")
 

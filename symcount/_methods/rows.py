@@ -1,9 +1,12 @@
 """What every exact method returns: a row for each depth, which is the number of moves from the start."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from symcount._rules.start import Move, Start
+
+if TYPE_CHECKING:
+    from symcount._proofs.file import ProofText, Step
 
 OUTCOMES = "X", "O", "Draw", None
 
@@ -104,6 +107,19 @@ class Solver:
         """The sign of the position's score and a move that keeps it, if that is above the sign `played`."""
         score, _, fastest = self.solution(position)
         return (sign(score), fastest[0]) if sign(score) > played else None
+
+    def move(self, position: Start, sign: int) -> Move:
+        """One that gets at least this sign, which is known to be in reach."""
+        return self.solution(position).fastest[0]
+
+    def shortcut(self, position: Start, player: str, goal: int, text: "ProofText") -> "Step | None":
+        """The rest of the player's strategy, if it can write that into the proof in one go."""
+        return None
+
+    @property
+    def size(self) -> int:
+        """The bytes of the tables that grow while it is in use."""
+        return 0
 
 
 def by_value(start: Start, counts: Iterable[Sequence[int]], depth: int) -> list[Row]:

@@ -1,10 +1,11 @@
 """Values and solutions, read from a table of scores."""
 
 from collections.abc import Callable
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from symcount._methods.requests import (
     ANY_INQUIRY,
+    PROOF,
     SCORES,
     SOLUTION,
     VALUE,
@@ -17,7 +18,10 @@ from symcount._methods.rows import Scores, Solved, Solver, sign
 from symcount._rules.start import Move, Start
 from symcount._runtime.job import Job
 
-FROM_SCORES = (SCORES, VALUE, SOLUTION, ANY_INQUIRY)
+if TYPE_CHECKING:
+    from symcount._proofs.file import ProofText
+
+FROM_SCORES = (SCORES, VALUE, SOLUTION, ANY_INQUIRY, PROOF)
 
 
 def answered_from(table: Callable[[Start, Job], Scores]) -> list[Runner]:
@@ -32,7 +36,17 @@ def answered_from(table: Callable[[Start, Job], Scores]) -> list[Runner]:
     def inquiry(request: Request[Answer], job: Job) -> Answer:
         return inquiry_of(request).use(_Reader(table(request.start, job)))
 
-    return [VALUE.answered_by(value), SOLUTION.answered_by(solution), ANY_INQUIRY.answered_by(inquiry)]
+    def proof(request: Request["ProofText"], job: Job) -> "ProofText":
+        from symcount._methods.proving import proof_by
+
+        return proof_by(_Reader(table(request.start, job)), request.start, job)
+
+    return [
+        VALUE.answered_by(value),
+        SOLUTION.answered_by(solution),
+        ANY_INQUIRY.answered_by(inquiry),
+        PROOF.answered_by(proof),
+    ]
 
 
 class _Reader(Solver):

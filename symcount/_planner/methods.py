@@ -82,6 +82,10 @@ def able_methods(request: Request[Any], name: str = "auto") -> list[Method]:
 def cheapest_first(request: Request[Any], methods: list[Method], resources: Resources) -> Iterator[Plan]:
     """Those that do not fit come last. A method is not even forecast while another is known to be cheaper
     than its start-up, so a small board pays for one forecast."""
+    for method in methods:
+        if method.goes_first(request):
+            yield Plan(method, method.forecast(request, resources))
+            methods = [other for other in methods if other is not method]
     queue: list[tuple[float, int, Plan | None]] = [(INSTANT, place, None) for place in range(len(methods))]
     start_ups: dict[int, float] = {}
     misses = []

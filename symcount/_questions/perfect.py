@@ -3,9 +3,10 @@
 from functools import partial
 
 from symcount._game import Game, start_of
-from symcount._methods.requests import PERFECT_GAMES, SOLUTION, VALUE, VALUES, Request
-from symcount._methods.rows import Row, Solved
+from symcount._methods.requests import PERFECT_GAMES, SOLUTION, VALUE, VALUES, Inquiry, Request
+from symcount._methods.rows import Row, Solved, Solver
 from symcount._planner.engine import Engine
+from symcount._planner.planner import Planner
 from symcount._questions.query import (
     Query,
     checked_up_to,
@@ -13,14 +14,31 @@ from symcount._questions.query import (
     tally_of_positions,
     tally_of_sequences,
 )
-from symcount._questions.tables import looked_up
+from symcount._questions.tables import inquire, looked_up
 from symcount._results import Solution, Tally
+from symcount._rules.start import Move
 
 
 def game_value(game: Game, *, engine: Engine | None = None) -> str:
     """Who wins under perfect play: "X", "O" or "Draw". It proves nothing more, and so reaches further."""
     known = looked_up(game, engine)
     return known.value if known else value_query(game).answer(engine)
+
+
+def best_move(game: Game, *, engine: Engine | None = None) -> Move | None:
+    """One legal move that keeps the value, at about the cost of `game_value`. None once the game is over."""
+    return value_and_move(game, engine=engine)[1]
+
+
+def value_and_move(game: Game, *, engine: Engine | None = None) -> tuple[str, Move | None]:
+    """`game_value` and `best_move`, for the cost of one."""
+    start = start_of(game)
+
+    def ask(solver: Solver) -> tuple[str, Move | None]:
+        sign = solver.sign(start)
+        return start.value_of(sign), solver.move(start, sign) if start.moves else None
+
+    return inquire(Planner(engine), Request(Inquiry(ask), start, len(start.empty)))
 
 
 def solve(game: Game, *, engine: Engine | None = None) -> Solution:

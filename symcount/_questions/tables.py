@@ -241,6 +241,9 @@ class _TableFirst(Solver):
     def sign(self, position: Start) -> int:
         return super().sign(position) if self._known(position) else self._other.sign(position)
 
+    def move(self, position: Start, sign: int) -> Move:
+        return super().move(position, sign) if self._known(position) else self._other.move(position, sign)
+
     def better_than(self, position: Start, played: int) -> tuple[int, Move] | None:
         if self._known(position):
             return super().better_than(position, played)

@@ -8,7 +8,9 @@ against that of our own chain.
 
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from math import factorial, isclose, prod
 
 from symcount._errors import (
@@ -20,7 +22,7 @@ from symcount._errors import (
     self_check,
 )
 from symcount._rules.rules import Line, Rules
-from symcount._rules.symmetry import Group, Permutation
+from symcount._rules.symmetry import Group, Permutation, elements
 
 _ADVICE = "Count without the whole group, or give a custom game some of its symmetries"
 
@@ -48,6 +50,31 @@ def with_whole_group(rules: Rules) -> Rules:
             generators.append(generator)
     self_check(isclose(group.order, order), "the generators give as many symmetries as the search counted")
     return replace(rules, generators=tuple(sorted(set(generators))), all_symmetries=True)
+
+
+def widest_group(rules: Rules, most: int) -> tuple[Permutation, ...]:
+    """For a question that no symmetry changes: the largest group at hand that has at most so many."""
+    groups = [rules.group, Group(rules.cells)]
+    if shuffles := [each for each in _shuffles_of_a_cube(rules) if _is_symmetry(each, rules)]:
+        with suppress(TooLargeError):
+            groups.insert(0, Group(rules.cells, [*rules.generators, *shuffles]))
+    elif rules.grid is None or rules.grid.wrap or rules.blocked:
+        with suppress(TooLargeError, InvalidArgumentError):  # or canonaut is not installed
+            groups.insert(0, with_whole_group(rules).group)
+    return elements(next(group for group in groups if group.order <= most))
+
+
+def _shuffles_of_a_cube(rules: Rules) -> list[Permutation]:
+    """Where lines span a cube, the coordinates can be renamed on all axes at once, so long as opposite ones
+    stay opposite. So Qubic has 192 symmetries, and needs no search for them."""
+    side = rules.shape[0]
+    if rules.grid is None or set(rules.shape) != {side} or rules.grid.k != side or side < 4:
+        return []
+    points = list(product(range(side), repeat=len(rules.shape)))
+    cell_at, last = {point: cell for cell, point in enumerate(points)}, side - 1
+    renamings = [{1: last - 1, last - 1: 1}]
+    renamings += [{0: i, i: 0, last: last - i, last - i: last} for i in range(1, side // 2)]
+    return [tuple(cell_at[tuple(new.get(at, at) for at in point)] for point in points) for new in renamings]
 
 
 def _search(rules: Rules) -> tuple[list[Permutation], float]:
@@ -113,5 +140,6 @@ def _is_symmetry(permutation: Permutation, rules: Rules) -> bool:
     return (
         sorted(permutation) == list(range(rules.cells))
         and lines == set(rules.ending_lines)
+        and set(moved(rules.blocked)) == set(rules.blocked)
         and set(map(moved, rules.columns)) == set(rules.columns)
     )

@@ -69,7 +69,7 @@ class Job(Resources):
             reports = self._run_on_cluster(tasks)
         else:
             reports = run_on_threads(
-                tasks, at_once or self.threads, partial(_perform, self._checkpoint, spill)
+                tasks, at_once or self.threads, partial(_perform, self.checkpoint, spill)
             )
         results: dict[str, Result] = {}
         with closing(reports):
@@ -89,7 +89,7 @@ class Job(Resources):
         with checking(lambda: self.report(stage, len(results), len(tasks))):
             for task in tasks:
                 stop_if_abandoned()
-                results.append(_perform(self._checkpoint, False, task))
+                results.append(_perform(self.checkpoint, False, task))
         return results
 
     def run_within_memory(
@@ -130,7 +130,7 @@ class Job(Resources):
     def _send_to_cluster(self, tasks: Sequence[Task]) -> Generator[tuple[Task, Result] | None]:
         from symcount._runtime.cluster import run_on_cluster, share
 
-        client, store, unfinished = self.engine.cluster, self._checkpoint, []
+        client, store, unfinished = self.engine.cluster, self.checkpoint, []
         self.wait_for_workers()
         for task in tasks:
             if store and (saved := store.restore(task.name)):
@@ -143,7 +143,7 @@ class Job(Resources):
             yield finished
 
     @cached_property
-    def _checkpoint(self) -> Checkpoint | None:
+    def checkpoint(self) -> Checkpoint | None:
         if self.engine.checkpoint is None:
             return None
         from symcount._runtime.checkpoint import Checkpoint

@@ -20,6 +20,7 @@ from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.event import Listener, register
 from numba.core.serialize import dumps
+from numba.core.typeconv import Conversion
 from numba.extending import intrinsic
 
 from symcount._errors import UnsupportedError
@@ -28,6 +29,7 @@ from symcount._runtime.startup import CACHE_PREFIX, CACHE_SUFFIX, cache_name, so
 from symcount._views.whole_file import whole_file
 
 __all__ = [
+    "Conversion",
     "borrowing",
     "count_ones",
     "extending",

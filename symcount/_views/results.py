@@ -109,8 +109,12 @@ def terms_table(terms: Sequence[Any]) -> TextTable:
     return TextTable(("fixed by", "symmetries", *map(label, sums)), written)
 
 
-def value_table(value: str) -> TextTable:
-    return TextTable((), [("value", "Draw" if value == "Draw" else f"{value} wins")], 2)
+def value_table(value: str, move: Any = None, columns: Sequence[Sequence[int]] = ()) -> TextTable:
+    rows = [("value", "Draw" if value == "Draw" else f"{value} wins")]
+    if move is not None:
+        rows.append(("best cell (from 0)", cell_text((move,))))
+        rows += [("best column (from 1)", cell_text(columns_of(columns, (move,))))] if columns else []
+    return TextTable((), rows, 2)
 
 
 def solution_table(solution: Any, columns: Sequence[Sequence[int]]) -> TextTable:

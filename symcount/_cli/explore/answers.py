@@ -189,8 +189,7 @@ def _best_moves(game: Game, allowance: Allowance) -> Moves:
     """The fastest ones if they are quick to find, and otherwise one that keeps the value."""
     with suppress(TooLargeError):
         return symcount.solve(game, engine=allowance.engine(_QUICK_SECONDS)).fastest_moves
-    value, moves = _value(game, allowance), _likeliest_first(game, game.moves)
-    return [next(move for move in moves if _value(game.play(move), allowance) == value)]
+    return [symcount.best_move(game, engine=allowance.engine())]
 
 
 def _value(game: Game, allowance: Allowance) -> str:

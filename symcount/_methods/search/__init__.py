@@ -6,9 +6,10 @@ Why it is right:
 - A table keeps the answers, keyed on a board's least image. Its keys are whole, so it can forget a board but
   never mistake one.
 - Each shortcut that cuts a branch opens with its own argument: in `general.moves`, `general.negamax`,
-  `general.variants` and `four.bitboards`.
+  `general.variants` and `four.bitboards`. So do the two specialists, `attack` and `breaker`.
 """
 
+import sys
 from typing import Any
 
 from symcount._methods import requests as ask
@@ -42,6 +43,13 @@ def _cost_of(request: Request[Any], resources: Resources) -> Cost:
     return Cost(seconds_for(times, seconds), 0, doubtful=doubtful, is_guess=True)
 
 
+def _goes_first(request: Request[Any]) -> bool:
+    """For one position of Connect Four, once its kernel is loaded."""
+    four, question = sys.modules.get(f"{__name__}.four"), request.question
+    is_one = question is not ask.PROOF and not (isinstance(question, ask.Inquiry) and question.times > 1)
+    return is_one and hasattr(four, "is_ready") and four.is_ready(request.start.rules)  # type: ignore[union-attr]
+
+
 def _load() -> list[Runner]:
     from symcount._methods.search import counts
 
@@ -49,14 +57,16 @@ def _load() -> list[Runner]:
         ask.VALUE.answered_by(counts.value),
         ask.SOLUTION.answered_by(counts.solution),
         ask.ANY_INQUIRY.answered_by(counts.inquiry),
+        ask.PROOF.answered_by(counts.proof),
     ]
 
 
 SEARCH = Method(
     name="search",
-    answers=dict.fromkeys([ask.VALUE, ask.SOLUTION, ask.ANY_INQUIRY], PLAIN),
+    answers=dict.fromkeys([ask.VALUE, ask.SOLUTION, ask.ANY_INQUIRY, ask.PROOF], PLAIN),
     allows=ANY_LINES | {"gravity", "pieces", "maker", "turns", "losing", "exact"},
     forecast=_cost_of,
     load=_load,
+    goes_first=_goes_first,
     kernels=Kernels(__name__, __file__, compile_seconds=7),
 )

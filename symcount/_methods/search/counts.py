@@ -2,15 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain, islice
 from typing import Any
 
 from symcount._errors import TooLargeError, self_check
+from symcount._methods.proving import proof_by
 from symcount._methods.requests import Answer, Request, inquiry_of
 from symcount._methods.rows import Solved, Solver
 from symcount._methods.search import MOST_CELLS_UNLIMITED
-from symcount._methods.search.four.bitboards import fits
-from symcount._methods.search.prover import GaveUpError, Prover
+from symcount._methods.search.four import Four
+from symcount._methods.search.four.bitboards import word_bits
+from symcount._methods.search.prover import Negamax, Prover
+from symcount._methods.search.searcher import GaveUpError
+from symcount._methods.search.shortcuts import Shortcuts
+from symcount._proofs.file import ProofText, Step
 from symcount._rules.rules import NO_LINE
 from symcount._rules.start import Move, Start
 from symcount._runtime.job import Job
@@ -18,6 +22,7 @@ from symcount._runtime.resources import OutOfTimeError
 from symcount._views.wording import argument, value_only
 
 _SECONDS_ON_A_LARGE_BOARD, _SECONDS_UNASKED = 10, 3
+_TABLES_BESIDE_A_PROOF = 0.7  # of the memory
 
 
 def value(request: Request[int], job: Job) -> int:
@@ -37,12 +42,20 @@ def inquiry(request: Request[Answer], job: Job) -> Answer:
         return inquiry_of(request).use(solver)
 
 
+def proof(request: Request[ProofText], job: Job) -> ProofText:
+    with _solving(request, job) as solver:
+        solver.keep_proofs()
+        solver.known = request.start.value_of(solver.sign(request.start))
+        return proof_by(solver, request.start, job)
+
+
 class _Solver(Solver):
     """To the kernels, a full board with no line scores 0. That it may be a maker's loss is put right here."""
 
     def __init__(self, prover: Prover) -> None:
         self._prover = prover
         self.known: str | None = None  # the start's value, once it is proved
+        self._shortcuts: dict[str, Shortcuts] = {}
 
     def solution(self, position: Start) -> Solved:
         return self.solved(position, self.value(position))
@@ -56,8 +69,25 @@ class _Solver(Solver):
     def better_than(self, position: Start, played: int) -> tuple[int, Move] | None:
         for target in 1, 0:
             if (sign := self.score_sign(position, target)) > played and self._reaches(position, target):
-                return sign, next(self._keeping(position, _likeliest_first(position), target))[0]
+                return sign, self._move_to_reach(position, target)
         return None
+
+    def move(self, position: Start, sign: int) -> Move:
+        """A lost position is not given up in one move, if it need not be."""
+        target = 2 - len(position.empty) if sign < 0 else int(self.score_sign(position, 0) < sign)
+        return self._move_to_reach(position, target) if self._reaches(position, target) else position.moves[0]
+
+    def keep_proofs(self) -> None:
+        self._prover.keeps_proofs, self._prover.rounds.portion = True, _TABLES_BESIDE_A_PROOF
+
+    @property
+    def size(self) -> int:
+        return self._prover.rounds.size
+
+    def shortcut(self, position: Start, player: str, goal: int, text: ProofText) -> Step | None:
+        if player not in self._shortcuts:
+            self._shortcuts[player] = Shortcuts(self._prover, player, goal, text)
+        return self._shortcuts[player].step_from(position)
 
     def value(self, position: Start) -> int:
         """1 or -1 if a line ends the game, for the player who is next, and otherwise 0."""
@@ -70,8 +100,8 @@ class _Solver(Solver):
 
     def solved(self, position: Start, value: int) -> Solved:
         score, orbits = self._score(position, value), position.move_orbits
-        best = [*self._keeping(position, orbits, value)] if self.score_sign(position, value) >= 0 else orbits
-        fastest = [*self._keeping(position, best, score)] if score else best
+        best = self._keeping(position, orbits, value) if self.score_sign(position, value) >= 0 else orbits
+        fastest = self._keeping(position, best, score) if score else best
         moves = (tuple(sorted(sum(moves, ()))) for moves in (best, fastest))
         return Solved(score or self.score_sign(position, 0), *moves)
 
@@ -93,18 +123,23 @@ class _Solver(Solver):
 
     def _keeping(
         self, position: Start, orbits: list[tuple[Move, ...]], target: int
-    ) -> Iterator[tuple[Move, ...]]:
+    ) -> list[tuple[Move, ...]]:
         """The moves that reach a score which the position is known to reach."""
+        kept = [moves for moves in orbits if self._keeps(position, position.after(moves[0]), target)]
+        self_check(bool(kept or not orbits), "some move reaches the score of its position")
+        return kept
 
-        def keeps(child: Start) -> bool:
-            return (
-                self._reaches(child, target) if position.flip(0) > 0 else not self._reaches(child, 1 - target)
-            )
+    def _move_to_reach(self, position: Start, target: int) -> Move:
+        children = {move: position.after(move) for move, *_ in position.move_orbits}
+        for move, child in list(children.items()):
+            if (child.ending or not child.empty) and self._keeps(position, children.pop(move), target):
+                return move
+        move = self._prover.move_to_reach(position, target, children)
+        self_check(move is not None, "some move reaches the score of its position")
+        return move
 
-        kept = (moves for moves in orbits if keeps(position.after(moves[0])))
-        first = list(islice(kept, 1))
-        self_check(bool(first or not orbits), "some move reaches the score of its position")
-        return chain(first, kept)
+    def _keeps(self, position: Start, child: Start, target: int) -> bool:
+        return self._reaches(child, target) if position.flip(0) > 0 else not self._reaches(child, 1 - target)
 
     def _reaches(self, position: Start, target: int) -> bool:
         if position.ending or not position.empty:
@@ -112,28 +147,14 @@ class _Solver(Solver):
         return self._prover.reaches(position, target)
 
 
-def _likeliest_first(position: Start) -> list[tuple[Move, ...]]:
-    """The orbits of moves, by the lines through their cells. The less a line lacks, the more it counts."""
-    lines = position.open_lines("X") + position.open_lines("O")
-
-    def promise(moves: tuple[Move, ...]) -> float:
-        cell, _ = position.cell_and_mark(moves[0])
-        return sum(0.25 ** len(line) for line in lines if cell in line)
-
-    return sorted(position.move_orbits, key=promise, reverse=True)
-
-
 @contextmanager
 def _solving(request: Request[Any], job: Job) -> Iterator[_Solver]:
-    if fits(request.start.rules):
-        from symcount._methods.search.four import searcher_for
-    else:
-        from symcount._methods.search.general import searcher_for
-
     seconds = _longest_wait(request, job)
-    solver = _Solver(Prover(searcher_for(request.start), job, seconds))
+    prover = Prover(_negamax_for(request.start), job, seconds)
+    solver = _Solver(prover)
     try:
         yield solver
+        prover.rounds.save()
     except GaveUpError:
         advice = f"To search for longer, give a {argument('time_limit')}"
         raise TooLargeError(
@@ -142,6 +163,14 @@ def _solving(request: Request[Any], job: Job) -> Iterator[_Solver]:
     except OutOfTimeError as late:
         advice = f"Try a higher {argument('time_limit')}"
         raise OutOfTimeError(*_with_value(late.cause, advice, solver.known)) from None
+
+
+def _negamax_for(start: Start) -> Negamax:
+    if word_bits(start.rules):
+        return Four(start)
+    from symcount._methods.search.general import negamax_for
+
+    return negamax_for(start)
 
 
 def _longest_wait(request: Request[Any], job: Job) -> int | None:

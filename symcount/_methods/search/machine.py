@@ -40,8 +40,22 @@ def store(_: Any, address: Any, word: Any) -> Any:
 def exchange(_: Any, address: Any, word: Any) -> Any:
     """Stores the word and gives the old one, in one step."""
     return _WORD(_WORD, _WORD), lambda _, builder, __, given: builder.atomic_rmw(
-        "xchg", _word_at(builder, given[0]), given[1], "acquire"
+        "xchg", _word_at(builder, given[0]), given[1], "acq_rel"
     )
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def add(_: Any, address: Any, amount: Any) -> Any:
+    """Adds to the word and gives the old one, in one step."""
+    return _WORD(_WORD, _WORD), lambda _, builder, __, given: builder.atomic_rmw(
+        "add", _word_at(builder, given[0]), given[1], "monotonic"
+    )
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def lowest(_: Any, word: Any) -> Any:
+    """The place of the lowest 1."""
+    return _WORD(_WORD), lambda _, builder, __, given: builder.cttz(given[0], ir.IntType(1)(0))
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -68,6 +82,13 @@ def stirred(_: Any, word: Any) -> Any:
     return _WORD(_WORD), lambda _, builder, __, given: builder.mul(given[0], given[0].type(_ODD))
 
 
+@subroutine
+def mixed(hashed: int, word: int) -> int:
+    """A hash of some words, with one more."""
+    hashed = stirred(hashed ^ word)
+    return stirred(hashed ^ shift_down(hashed, 32))
+
+
 # What a kernel answers, what its table stores of that, and how the two are steered.
 #
 # A kernel is asked whether the player who is next can reach a `target` score (see `Start.score`). A *fact* is
@@ -78,6 +99,9 @@ def stirred(_: Any, word: Any) -> Any:
 NO, YES, OPEN, BUSY = 0, 1, -1, 2  # BUSY: another thread is searching this board
 FULL = 255  # effort, at which no move is left untried
 WORK = 15
+# Where an entry has several words, a thread holds a bucket by leaving this in its first word. Another that
+# comes by meanwhile does without. It is no fact, since it has no work.
+HELD = 16
 BUSY_BITS = 12
 ZERO: Any = np.int64(0)  # as an argument: for a plain 0, Numba would compile a recursion again
 

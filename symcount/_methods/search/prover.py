@@ -1,130 +1,183 @@
-"""Drives a kernel: rounds of growing length, on all cores, with a table that grows with the work done.
+"""Chooses between the kernels as it goes, by giving each a share of rounds that double in length.
 
-A short search so pays for no threads and for a small table. A round that runs out loses little, since the
-next finds what it proved in the table. Threads search the same tree, and each puts off a move that another
-is on. They share nothing but facts, so the answer does not depend on them.
+Negamax answers any question in the end, and is alone at first. Where only the value is asked, two
+specialists then join it if the rules allow: `attack` may prove that a player wins, and `breaker` that a
+player cannot. One that fails drops out.
 """
 
-import time
-from collections.abc import Callable
-from contextlib import closing
-from functools import partial
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from itertools import count
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
-from symcount._methods.search.machine import BUSY_BITS, FULL, NO, OPEN, YES, Record
-from symcount._rules.start import Start
+from symcount._methods.search.machine import FULL, NO, OPEN, YES, Record
+from symcount._methods.search.searcher import FIRST_BUDGET, Rounds, Searcher
+from symcount._rules.start import Move, Start
+from symcount._rules.text import OPPONENT
 from symcount._runtime.job import Job
-from symcount._runtime.tasks import Array, Result, Task
 
-_FIRST_BUDGET = 1 << 12  # nodes; so few are searched on the calling thread
-_GROWTH_BITS = 2
+if TYPE_CHECKING:
+    from symcount._methods.search.attack import Attack
+    from symcount._methods.search.breaker import Breaker
 
-
-class Attempt(NamedTuple):
-    control: Record
-    run: Callable[[], int]
-
-
-class Searcher(NamedTuple):
-    attempt: Callable[[Start, int, int], Attempt]  # from a position, a target and an effort
-    refile: Callable[[Array, Array, int], None]
-    bucket_words: int
-    fewest_bits: int  # of a bucket's number
-    can_narrow: bool  # it takes less than full effort
+_ROUNDS_ALONE = 4
+_UNDERDOG = 1 / 32
+_CELLS_FOR_NEGAMAX = 28  # empty ones. With more, its share falls by their cube
 
 
-class GaveUpError(Exception):
-    pass
+class Negamax(Searcher):
+    """Its question is a position, a target and an effort."""
+
+    can_narrow = False  # it takes less than full effort
+
+    def __init__(self, start: Start) -> None:
+        super().__init__()
+        self.start = start
+
+    @property
+    def identity(self) -> object:
+        return self.start.identity
+
+
+class _Hope(NamedTuple):
+    specialist: "Attack | Breaker"
+    answer: bool  # if it succeeds
+    share: float
 
 
 class Prover:
-    def __init__(self, searcher: Searcher, job: Job, seconds: float | None) -> None:
+    """For a start and the positions that follow from it."""
+
+    def __init__(self, negamax: Negamax, job: Job, seconds: float | None) -> None:
         """It gives up after so many `seconds` of search."""
-        self._searcher, self._job, self._seconds = searcher, job, seconds
-        self._bits = searcher.fewest_bits
-        self._table = np.zeros((1 << self._bits, searcher.bucket_words), np.int64)
-        self._began: float | None = None
-        self._nodes = 0
+        self.negamax, self.rounds = negamax, Rounds(job, seconds)
+        self.rounds.add(negamax)
+        self.keeps_proofs = False
+        self._attacks: dict[str, Attack | None] = {}
+        self._breakers: dict[str, Breaker] = {}
+        self._found: dict[tuple[str, int], Move] = {}  # by the last specialist to prove the mover's target
 
     def reaches(self, position: Start, target: int) -> bool:
         """Whether the player who is next in an unfinished position can get at least this score."""
+        return next(answer for answer in self._tries(position, target) if answer is not None)
+
+    def move_to_reach(self, position: Start, target: int, children: Mapping[Move, Start]) -> Move | None:
+        """The move to one of these unfinished positions, for a target that is known to be in reach.
+
+        Its proof is most likely in the table, so every move has a short turn before any has a long one.
+        """
+        if (found := self._found.get((position.marks, target))) is not None:
+            return found
+        is_same_player = position.flip(0) > 0
+        aim = target if is_same_player else 1 - target
+        tries = {move: self._tries(child, aim, glance=4) for move, child in children.items()}
+        while tries:
+            for move, answers in list(tries.items()):
+                if (answer := next(answers)) is not None:
+                    if answer == is_same_player:
+                        return move
+                    del tries[move]
+        return None
+
+    def attack(self, player: str) -> "Attack | None":
+        if player not in self._attacks:
+            from symcount._methods.search.attack import attack_for
+
+            self._attacks[player] = attack = attack_for(self.negamax.start, player, self.keeps_proofs)
+            if attack:
+                self.rounds.add(attack)
+        return self._attacks[player]
+
+    def breaker(self, position: Start, maker: str) -> "Breaker | None":
+        from symcount._methods.search.breaker import breaker_for
+
+        old = self._breakers.get(maker)
+        if old and old.takes(position):
+            return old
+        if new := breaker_for(position, maker):
+            if old:
+                self.rounds.drop(old)
+            self.rounds.add(new)
+            self._breakers[maker] = new
+        return new
+
+    def _tries(self, position: Start, target: int, glance: int = 0) -> Iterator[bool | None]:
+        """None after each round, until there is an answer."""
+        if glance:
+            verdict, _ = self.rounds.run(self.negamax, (position, target, FULL), glance)
+            yield None if verdict == OPEN else verdict == YES
         # A win by either player, found with little effort, settles it too.
-        efforts = {max(target, 1): 1, min(target, 0): 1} if self._searcher.can_narrow else {}
+        efforts = {max(target, 1): 1, min(target, 0): 1} if self.negamax.can_narrow else {}
+        hopes: list[_Hope] = []
         for doublings in count():
-            budget = _FIRST_BUDGET << doublings
-            if (answer := self._run(position, target, FULL, budget)) != OPEN:
-                return answer == YES
-            for aim in efforts:
-                until = self._nodes + budget
-                while self._nodes < until and efforts[aim] < FULL:
-                    answer = self._run(position, aim, efforts[aim], until - self._nodes)
-                    if answer == (YES if aim > 0 else NO):
-                        return answer == YES
-                    if answer == OPEN:
-                        break
-                    efforts[aim] += 1
-        raise AssertionError
+            budget = FIRST_BUDGET << doublings
+            if doublings == (0 if any(self._attacks.values()) else _ROUNDS_ALONE) and target in (0, 1):
+                hopes = self._hopes(position, target)
+            share = min(1, max((_CELLS_FOR_NEGAMAX / len(position.empty)) ** 3, _UNDERDOG)) if hopes else 1
+            shares = share + sum(hope.share for hope in hopes)
+            for hope in list(hopes):
+                verdict, state = self._spend(
+                    hope.specialist, position, budget * hope.share, hope.share / shares
+                )
+                if verdict == YES:
+                    self._found = {(position.marks, target): hope.specialist.move(position, state)}
+                    yield hope.answer
+                if verdict == NO:
+                    hopes.remove(hope)
+            verdict, _ = self.rounds.run(
+                self.negamax, (position, target, FULL), int(budget * share), share / shares
+            )
+            if verdict != OPEN:
+                yield verdict == YES
+            yield None if hopes else self._narrowly(position, efforts, budget)
 
-    def _run(self, position: Start, target: int, effort: int, budget: int) -> int:
-        """`budget` is for each thread."""
-        threads = 1 if budget <= _FIRST_BUDGET else self._job.threads
-        self._grow(self._nodes + budget * threads)
-        stop, busy = np.zeros(1, np.int64), np.zeros(1 << BUSY_BITS, np.int64)
-        attempts = [self._searcher.attempt(position, target, effort) for _ in range(threads)]
-        for control, _ in attempts:
-            control["table"], control["shift"] = self._table.ctypes.data, 64 - self._bits
-            control["busy"] = busy.ctypes.data if threads > 1 else 0
-            control["stop"], control["budget"] = stop.ctypes.data, budget
-        # The kernels know these by address, and may outlive this call by a moment after Ctrl-C.
-        run = partial(_run_until_one_ends, stop=stop, in_use=(self._table, busy))
-        if budget <= _FIRST_BUDGET and self._began is not None:
-            answers = list(run(attempts[0]).figures)
-        else:
-            answers = self._on_threads(attempts, run, stop)
-        self._nodes += sum(int(control["nodes"]) for control, _ in attempts)
-        self._began = self._began or time.monotonic()  # the first call may have had to compile
-        self._report(self._nodes)
-        return max(answers)
+    def _spend(
+        self, specialist: Searcher, position: Start, budget: float, portion: float
+    ) -> tuple[int, Record]:
+        """A specialist also stops when it needs more room, and then goes on."""
+        nodes = int(budget * specialist.pace)
+        until = specialist.nodes + nodes
+        while True:
+            verdict, state = self.rounds.run(specialist, (position,), nodes, portion)
+            if verdict != OPEN or specialist.nodes >= until:
+                return verdict, state
 
-    def _on_threads(
-        self, attempts: list[Attempt], run: Callable[[Attempt], Result], stop: Array
-    ) -> list[int]:
-        from symcount._runtime.tasks import run_on_threads
+    def _narrowly(self, position: Start, efforts: dict[int, int], budget: int) -> bool | None:
+        for aim in efforts:
+            until = self.negamax.nodes + budget
+            while self.negamax.nodes < until and efforts[aim] < FULL:
+                verdict, _ = self.rounds.run(
+                    self.negamax, (position, aim, efforts[aim]), until - self.negamax.nodes
+                )
+                if verdict == (YES if aim > 0 else NO):
+                    return verdict == YES
+                if verdict == OPEN:
+                    break
+                efforts[aim] += 1
+        return None
 
-        answers: list[int] = []
-        tasks = [Task("", partial(run, attempt)) for attempt in attempts]
-        with closing(run_on_threads(tasks, len(tasks), lambda task: task.call())) as reports:
-            try:
-                for finished in reports:
-                    if finished:
-                        answers += finished[1].figures
-                    else:
-                        self._report(self._nodes + sum(int(control["nodes"]) for control, _ in attempts))
-            finally:
-                stop[0] = 1
-        return answers
-
-    def _report(self, nodes: int) -> None:
-        self._job.report("searching positions", nodes, None)
-        if self._seconds and self._began and time.monotonic() - self._began > self._seconds:
-            raise GaveUpError
-
-    def _grow(self, nodes: int) -> None:
-        """To a bucket for each two nodes, as far as the old table and the new fit in memory together."""
-        if nodes <= 2 << self._bits:
-            return
-        for bits in range(self._bits + _GROWTH_BITS, self._bits, -1):
-            if self._job.has_room_for(self._table.nbytes + (self._table.nbytes << bits - self._bits)):
-                larger = np.zeros((1 << bits, self._searcher.bucket_words), np.int64)
-                self._searcher.refile(self._table, larger, 64 - bits)
-                self._table, self._bits = larger, bits
-                return
+    def _hopes(self, position: Start, target: int) -> list[_Hope]:
+        if position.rules.below:
+            return []
+        mover, favourite = position.turn, _favourite(position)
+        breaker = self.breaker(position, mover if target else OPPONENT[mover])
+        may_hold = breaker is not None and breaker.is_promising(position)
+        hopes = [_Hope(breaker, not target, 1 if may_hold else _UNDERDOG)] if breaker else []
+        for player in favourite, OPPONENT[favourite]:
+            if attack := self.attack(player):
+                is_likely = position.rules.maker is not None or player == favourite
+                hopes.append(
+                    _Hope(attack, player == mover, (1 if is_likely else _UNDERDOG) / (1 + 2 * may_hold))
+                )
+        return hopes
 
 
-def _run_until_one_ends(attempt: Attempt, stop: Array, in_use: object) -> Result:
-    answer = attempt.run()
-    stop[0] = 1
-    return Result([answer])
+def _favourite(position: Start) -> str:
+    """Whose lines are worth more, with half of the best move added for the player who is next."""
+    mover, lead, weights = position.turn, 0.0, Counter[int]()
+    for mark in "XO":
+        for cells in position.open_lines(mark):
+            worth = 3.0 ** -len(cells)
+            lead += worth if mark == mover else -worth
+            weights.update(dict.fromkeys(cells, worth))
+    return mover if lead + max(weights.values(), default=0) / 2 >= 0 else OPPONENT[mover]

@@ -5,64 +5,67 @@
     1  5  9        The diagonals are rows and rows + 2.
     0  4  8
 
-Bit 63 can only be a spare one, so a set of cells is never negative.
+A word has 64 bits, or 128 for a wider board. Its top bit can only be a spare one, so no set is negative.
 """
+
+from functools import cache
 
 import numpy as np
 
+from symcount._methods.search.four.wide import WIDE_FIELD, count_cells
 from symcount._methods.search.machine import CONTROL, Record
 from symcount._rules.rules import Rules
-from symcount._rules.start import Start
-from symcount._rules.text import EMPTY
-from symcount._runtime.kernels import count_ones, subroutine
+from symcount._runtime.kernels import subroutine
 
-_MOST_COLUMNS = 16
-_ONLY = {"X": str.maketrans("XO.", "100"), "O": str.maketrans("XO.", "010")}
-
-# A position with two or more moves to choose from. `own` marks are those of the player who is next.
-_NODE = [
-    (name, np.int64)
-    for name in ("own", "other", "own_threats", "other_threats", "moves", "target", "turned", "key", "rank")
-]
-STATE = np.dtype(
-    [
-        *CONTROL,
-        ("rows", np.int64),
-        ("columns", np.int64),
-        ("board", np.int64),
-        ("bottom", np.int64),
-        ("spare", np.int64),  # but for bit 63
-        ("replies", np.int64),  # the cells with an even number above them
-        ("stack", _NODE, 64 * _MOST_COLUMNS),
-    ]
-)
+MOST_COLUMNS = 16
 
 
-def fits(rules: Rules) -> bool:
+def word_bits(rules: Rules) -> int | None:
+    """None unless the game is Connect Four on a board that fits."""
     grid = rules.grid
-    if grid is None or len(grid.shape) != 2 or grid.k != 4:
-        return False
+    if grid is None or len(grid.shape) != 2 or grid.k != 4 or grid.shape[1] > MOST_COLUMNS:
+        return None
     if grid.wrap or rules.variants or not (grid.gravity and grid.diagonals):
-        return False
+        return None
     rows, columns = grid.shape
-    return (rows + 1) * columns <= 64 and 3 * (rows + 2) < 64 and columns <= _MOST_COLUMNS
+    return next((bits for bits in (64, 128) if (rows + 1) * columns <= bits > 3 * (rows + 2)), None)
 
 
-def state_for(rules: Rules) -> Record:
+@cache
+def state_fields(bits: int) -> np.dtype[np.void]:
+    cells = np.int64 if bits == 64 else WIDE_FIELD
+    # A position with two or more moves to choose from. `own` marks are those of the player who is next.
+    node = [(name, cells) for name in ("own", "other", "own_threats", "other_threats", "moves")]
+    node += [(name, np.int64) for name in ("target", "turned", "key", "rest", "rank")]
+    return np.dtype(
+        [
+            *CONTROL,
+            *((name, cells) for name in ("own", "other")),  # of the position that is asked about
+            ("rows", np.int64),
+            ("columns", np.int64),
+            ("board", cells),
+            ("bottom", cells),
+            ("spare", cells),  # but for the top bit
+            ("replies", cells),  # the cells with an even number above them
+            ("outline", np.int64, 2 * MOST_COLUMNS + 1),  # for `strategy`
+            ("stack", node, bits * MOST_COLUMNS),
+        ]
+    )
+
+
+def as_field(cells: int, bits: int) -> int | tuple[int, int]:
+    return cells if bits == 64 else divmod(cells, 1 << 64)[::-1]
+
+
+def state_for(rules: Rules, bits: int) -> Record:
     rows, columns = rules.shape
-    state: Record = np.zeros(1, STATE)[0]
+    state: Record = np.empty(1, state_fields(bits))[0]
     bottom = sum(1 << column * (rows + 1) for column in range(columns))
-    state["rows"], state["columns"], state["bottom"] = rows, columns, bottom
-    state["board"], state["spare"] = bottom * ((1 << rows) - 1), (bottom << rows) % (1 << 63)
-    state["replies"] = sum(bottom << row for row in range(rows - 1, -1, -2))
+    state["rows"], state["columns"], state["bottom"] = rows, columns, as_field(bottom, bits)
+    state["board"] = as_field(bottom * ((1 << rows) - 1), bits)
+    state["spare"] = as_field((bottom << rows) % (1 << bits - 1), bits)
+    state["replies"] = as_field(sum(bottom << row for row in range(rows - 1, -1, -2)), bits)
     return state
-
-
-def own_and_other(position: Start) -> tuple[int, int]:
-    columns = position.rules.shape[1]
-    highest_first = EMPTY.join(position.marks[column::columns] for column in reversed(range(columns)))
-    own, other = (int(highest_first.translate(_ONLY[mark]), 2) for mark in position.sides)
-    return own, other
 
 
 @subroutine
@@ -122,18 +125,24 @@ def whole_columns(state: Record, cells: int) -> int:
 @subroutine
 def held_by_replies(state: Record, own: int, other: int, other_threats: int, must_lose: bool) -> bool:
     filled = own | other
-    odd_bases = playable(state, filled) & state.replies
-    cut_short = whole_columns(state, other_threats & ~state.replies & upward(state, odd_bases))
-    paired = odd_bases & ~cut_short
-    if count_ones(paired) & 1:
+    cut_short, paired = odd_columns(state, filled, other_threats)
+    if count_cells(paired) & 1:
         return False
     credited = own | state.board & ~filled & ~(state.replies ^ cut_short) | paired
-    if count_ones(paired) != 2:
+    if count_cells(paired) != 2:
         return _fails(state, credited, filled, other_threats, must_lose)
     first = paired & -paired
     return _fails(state, credited ^ first, filled, other_threats, must_lose) and _fails(
         state, credited ^ paired ^ first, filled, other_threats, must_lose
     )
+
+
+@subroutine
+def odd_columns(state: Record, filled: int, other_threats: int) -> tuple[int, int]:
+    """Those that are cut short, and the playable cells of the rest."""
+    odd_bases = playable(state, filled) & state.replies
+    cut_short = whole_columns(state, other_threats & ~state.replies & upward(state, odd_bases))
+    return cut_short, odd_bases & ~cut_short
 
 
 @subroutine

@@ -16,14 +16,15 @@ import numpy as np
 
 from symcount._methods.search.machine import (
     CONTROL,
+    HELD,
     OPEN,
     WORK,
     Record,
     exchange,
     implied,
     load,
+    mixed,
     shift_down,
-    stirred,
     store,
 )
 from symcount._rules.rules import Line
@@ -76,7 +77,7 @@ class Track:
 
     def __init__(self, start: Start) -> None:
         rules = start.rules
-        self.lines, track, windows = _lay_track(rules.ending_lines)
+        self.lines, track, windows = lay_track(rules.ending_lines)
         through: list[list[int]] = [[] for _ in range(rules.cells)]
         ended: list[list[int]] = [[] for _ in range(rules.cells)]
         for number, line in enumerate(self.lines):
@@ -119,7 +120,7 @@ class Track:
         return np.array(list(map("".join(self._sides).find, position.marks)))
 
 
-def _lay_track(lines: Sequence[Line]) -> tuple[list[Line], list[int], list[tuple[int, int]]]:
+def lay_track(lines: Sequence[Line]) -> tuple[list[Line], list[int], list[tuple[int, int]]]:
     """The lines in a new order, the track, and each line's window on it."""
     track: list[int] = []
     windows = {}
@@ -165,10 +166,6 @@ def completing_cell(board: SearchBoard, player: int, other_than: int) -> int:
 #
 #     bucket:  fact and effort | key ... | fact and effort | key ...
 #              the most work             the latest
-#
-# A thread holds a bucket by leaving `_HELD` in its first word. Another that comes by meanwhile does without.
-
-_HELD = 1  # no entry, since it has no work
 
 
 def bucket_words(key_words: int) -> int:
@@ -186,14 +183,8 @@ def least_image(board: SearchBoard) -> tuple[int, int]:
         if images[word, symmetry] < images[word, least]:
             least = symmetry
     for word in range(len(images)):
-        hashed = _hashed_on(hashed, images[word, least])
+        hashed = mixed(hashed, images[word, least])
     return least, hashed
-
-
-@subroutine
-def _hashed_on(hashed: int, word: int) -> int:
-    hashed = stirred(hashed ^ word)
-    return stirred(hashed ^ shift_down(hashed, 32))
 
 
 @subroutine
@@ -208,8 +199,8 @@ def _has_key(slot: int, images: Array, symmetry: int) -> bool:
 def recall(state: Record, images: Array, symmetry: int, hashed: int, target: int, effort: int) -> int:
     size = 8 + 8 * len(images)
     bucket = state.table + 2 * size * shift_down(hashed, state.shift)
-    first, entry = exchange(bucket, _HELD), 0
-    if first == _HELD:
+    first, entry = exchange(bucket, HELD), 0
+    if first == HELD:
         return OPEN
     if first and _has_key(bucket, images, symmetry):
         entry = first
@@ -223,8 +214,8 @@ def recall(state: Record, images: Array, symmetry: int, hashed: int, target: int
 def remember(state: Record, images: Array, symmetry: int, hashed: int, known: int, effort: int) -> None:
     size, entry = 8 + 8 * len(images), known << 8 | effort
     slot = bucket = state.table + 2 * size * shift_down(hashed, state.shift)
-    first = exchange(bucket, _HELD)
-    if first == _HELD:
+    first = exchange(bucket, HELD)
+    if first == HELD:
         return
     if _has_key(bucket, images, symmetry):
         first = entry
@@ -250,7 +241,7 @@ def refile(old: Array, new: Array, shift: int) -> None:
             if old[bucket, slot]:
                 hashed = 0
                 for word in range(1, size):
-                    hashed = _hashed_on(hashed, old[bucket, slot + word])
+                    hashed = mixed(hashed, old[bucket, slot + word])
                 home = shift_down(hashed, shift)
                 free = size if new[home, 0] else 0
                 for word in range(size):

@@ -50,10 +50,21 @@ _PAIRINGS_TRIED = 4
 @borrowing
 def prove(board: SearchBoard, owners: Array, player: int, empty: int, target: int, effort: int) -> int:
     """YES, NO, or OPEN if it was stopped."""
+    _set_up(board, owners)
+    return _reaches(board, player, empty, target, effort, ZERO, ZERO)
+
+
+@borrowing
+def is_paired(board: SearchBoard, owners: Array, player: int) -> bool:
+    _set_up(board, owners)
+    return pairing(board, player, len(owners))
+
+
+@subroutine
+def _set_up(board: SearchBoard, owners: Array) -> None:
     for cell in range(len(owners)):
         if owners[cell] >= 0:
             mark(board, owners[cell], cell, 1)
-    return _reaches(board, player, empty, target, effort, ZERO, ZERO)
 
 
 @subroutine

@@ -1,0 +1,142 @@
+"""Hard values and their proofs, on two threads and within 4 GiB; and the cost of wide boards and calls."""
+
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from bitbully_jobs import CONNECT_FOUR, load_search, positions
+from sides import Job, Side, Timed, unmatched
+
+import symcount
+from symcount import Engine, Game, TooLargeError
+
+ENGINE = Engine("search", threads=2, memory_limit=4 << 30)
+CHECKER = Path(__file__).resolve().parent.parent / "proofs" / "check_proof.py"
+QUBIC, WIDE = Game.named("qubic"), Game.grid((6, 10), 4, gravity=True)
+NODES = 10**8
+
+
+def load_specialists() -> None:
+    for game in Game.grid((7, 7), pattern="XXXX"), Game.grid((6, 7), 5), Game.named("wild"):
+        symcount.prove(game, engine=ENGINE)
+
+
+def asking(question: Callable[..., Any], game: Game) -> Side:
+    @contextmanager
+    def side() -> Iterator[Timed]:
+        load_specialists()
+        yield Timed(lambda: question(game, engine=ENGINE))
+
+    return side
+
+
+def proof_jobs(name: str, game: Game) -> list[Job]:
+    """The second job checks the file that the first has left."""
+    path = Path(tempfile.gettempdir(), f"symcount benchmark {name}.proof")
+
+    def save(game: Game, engine: Engine) -> None:
+        (proof := symcount.prove(game, engine=engine)).save(path)
+        print(f"{name}: {len(proof):,} nodes, {path.stat().st_size:,} bytes", file=sys.stderr)
+
+    @contextmanager
+    def check() -> Iterator[Timed]:
+        yield Timed(lambda: subprocess.check_output([sys.executable, CHECKER, path], text=True))
+        path.unlink()
+
+    made = Job(f"{name} proof", asking(save, game), repeats=1)
+    return [made, unmatched(f"{name} proof, checked", check, made.name, repeats=1)]
+
+
+@contextmanager
+def node_rate(game: Game) -> Iterator[Timed]:
+    """Random positions at plies 14 to 24, each cut off after a tenth of the nodes, until all are spent."""
+    generator, spent = random.Random(1), [0]
+
+    class EnoughError(Exception):
+        pass
+
+    def watch(_: str, nodes: int, __: object) -> None:
+        spent[-1] = nodes
+        if nodes > NODES // 10:
+            raise EnoughError
+
+    def search() -> None:
+        while sum(spent) < NODES and games:
+            spent.append(0)
+            with suppress(EnoughError):
+                symcount.game_value(games.pop(), engine=Engine("search", 2, 4 << 30, progress=watch))
+        # The time is that of just so many nodes.
+        untimed.append((time.perf_counter() - began) * (1 - NODES / sum(spent)))
+
+    games = [_random_position(game, game.moves, generator.randint(14, 24), generator) for _ in range(2000)]
+    load_search()
+    symcount.game_value(WIDE.drop("878679489876478368"), engine=ENGINE)
+    untimed: list[float] = []
+    began = time.perf_counter()
+    yield Timed(search, untimed=untimed)
+
+
+@contextmanager
+def late_calls() -> Iterator[Timed]:
+    load_search()
+    games = [CONNECT_FOUR.drop(columns, first=0) for columns in positions(range(28, 37), 2000)]
+    yield Timed(lambda: [symcount.game_value(game) for game in games])
+
+
+def _random_position(game: Game, cells: Any, ply: int, generator: random.Random) -> Game:
+    """With no win at hand. Without gravity, the marks are on these cells."""
+    while True:
+        position = game
+        while position.ply < ply and not position.outcome:
+            moves = position.moves if game.columns else [cell for cell in position.moves if cell in cells]
+            position = position.play(generator.choice(moves))
+        if not (position.outcome or any(position.play(cell).outcome for cell in position.moves)):
+            return position
+
+
+def settled(name: str, game: Game, cells: Any, ply: int, count: int = 10) -> Job:
+    """It prints how many of so many positions have their value in 10 s."""
+
+    def is_settled(position: Game) -> bool:
+        with suppress(TooLargeError):
+            return bool(symcount.game_value(position, engine=Engine("search", 2, 4 << 30, time_limit=10)))
+        return False
+
+    def ask(game: Game, engine: Engine) -> None:
+        generator = random.Random(ply)
+        done = sum(is_settled(_random_position(game, cells, ply, generator)) for _ in range(count))
+        print(f"{name} at ply {ply}: {done} of {count} are settled", file=sys.stderr)
+
+    return Job(f"{name}: share settled at ply {ply}", asking(ask, game), repeats=1, on_request=True)
+
+
+_CENTRE = [15 * row + column for row in range(5, 10) for column in range(5, 10)]
+_VALUES = {
+    "4x9 k=4": Game.grid((4, 9), 4),
+    "7x8 k=5": Game.grid((7, 8), 5),
+    "8x8 k=5": Game.grid((8, 8), 5),
+    "L pentomino on 7x7": Game.grid((7, 7), pattern="XXXX/X..."),
+    "Y pentomino on 7x7": Game.grid((7, 7), pattern="XXXX/.X.."),
+    "N pentomino on 6x6": Game.grid((6, 6), pattern="XXX./..XX"),
+    "Order and Chaos": Game.named("order-and-chaos"),
+}
+_NARROW = "Connect Four, 10⁸ nodes on 6x7"
+JOBS = [
+    Job("Qubic value", asking(symcount.game_value, QUBIC)),
+    unmatched("Qubic best move", asking(symcount.best_move, QUBIC), "Qubic value", repeats=1),
+    *proof_jobs("Qubic", QUBIC),
+    *proof_jobs("Connect Four", CONNECT_FOUR),
+    *(Job(f"{name} value", asking(symcount.game_value, game), repeats=1) for name, game in _VALUES.items()),
+    Job(_NARROW, partial(node_rate, CONNECT_FOUR), repeats=1),
+    unmatched("Connect Four, 10⁸ nodes on 6x10", partial(node_rate, WIDE), _NARROW, repeats=1),
+    Job("Connect Four value, one call at plies 28 to 36", late_calls, scale=1 / 2000),
+    *(settled("Gomoku", Game.named("gomoku"), _CENTRE, ply) for ply in (4, 6, 8)),
+    *(settled("Score Four", Game.named("score-four"), (), ply) for ply in (4, 6, 8, 16, 24)),
+]

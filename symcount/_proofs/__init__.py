@@ -1,0 +1,1 @@
+"""Proofs: their file, and how their strategies are played. docs/proofs.md describes the format."""

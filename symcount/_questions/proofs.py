@@ -1,0 +1,94 @@
+"""Values that come with a strategy, which anyone can check."""
+
+import io
+import os
+from typing import Any, BinaryIO, cast
+
+from symcount._errors import CheckpointError, InvalidArgumentError, InvalidBoardError
+from symcount._game import Game, start_of
+from symcount._methods.requests import PROOF, Request
+from symcount._notation import read_marks
+from symcount._planner.engine import Engine
+from symcount._planner.planner import Planner
+from symcount._proofs.file import ProofText, read_proof
+from symcount._proofs.following import move_in
+from symcount._questions.query import checked_path
+from symcount._rules.legality import legal_position
+from symcount._rules.start import Move, Start
+from symcount._views.whole_file import whole_file
+
+
+class Proof:
+    """A strategy for the winner of `game`, or one for each side in a draw. Its length is its nodes.
+
+    `prove` or `Proof.load` makes one.
+    """
+
+    __iter__ = None
+
+    def __init__(self, text: ProofText) -> None:
+        self._text = text
+
+    @property
+    def game(self) -> Game:
+        return Game._from(self._text.start)
+
+    @property
+    def value(self) -> str:
+        return self._text.value
+
+    def __len__(self) -> int:
+        return len(self._text)
+
+    def __repr__(self) -> str:
+        return f"<Proof in {len(self):,} nodes that the value of {self.game!r} is {self.value!r}>"
+
+    def move(self, position: Any) -> Move | None:
+        """The strategy's move in a `Game` or on a board, with no search. None once the game is over.
+
+        The player who is next must have a strategy here, and have followed it so far.
+        """
+        start = self._text.start
+        now = start_of(position) if isinstance(position, Game) else self._position_on(position)
+        if (now.rules.ending_lines, now.rules.below, now.rules.variants) != (
+            start.rules.ending_lines,
+            start.rules.below,
+            start.rules.variants,
+        ):
+            raise InvalidArgumentError("this position is of another game than the proof")
+        if not now.moves:
+            return None
+        if now.turn not in self._text.strategies:
+            raise InvalidBoardError(f"{now.turn} is next, and the proof has a strategy only for {self.value}")
+        if now.play.swapped != start.play.swapped or (move := move_in(self._text, now)) is None:
+            raise InvalidBoardError(f"this position cannot arise while {now.turn} follows the proof")
+        return move
+
+    def _position_on(self, board: Any) -> Start:
+        play = self._text.start.play
+        marks = read_marks(
+            board, play.rules, check=lambda each: legal_position(play, each, Start(play, each).turn)
+        )
+        return legal_position(play, marks, Start(play, marks).turn)
+
+    def save(self, path: str | os.PathLike[str] | BinaryIO) -> None:
+        """Writes one file, whole or not at all. It also takes a file that is open for writing bytes."""
+        if isinstance(path, io.BufferedIOBase):
+            self._text.write(cast(BinaryIO, path))
+            return
+        try:
+            with whole_file(checked_path(path)) as file:
+                self._text.write(file)
+        except OSError as error:
+            raise CheckpointError(f"cannot save the proof as {error.filename!r}: {error.strerror}") from error
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Proof":
+        """Tests the file's checksum, but not its reasoning. proofs/check_proof.py does that."""
+        return cls(read_proof(checked_path(path)))
+
+
+def prove(game: Game, *, engine: Engine | None = None) -> Proof:
+    """The value of the start position, with the strategy that shows it."""
+    start = start_of(game)
+    return Proof(Planner(engine).answer(Request(PROOF, start, len(start.empty))))
