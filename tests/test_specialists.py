@@ -202,7 +202,7 @@ def test_qubic_is_searched_under_its_whole_group():
 
 def test_lemmas_are_dropped_when_memory_is_short_and_the_proof_stays_whole(monkeypatch):
     kept, keep = [], Attack._keep
-    monkeypatch.setattr("symcount._methods.search.attack._FEWEST_LEMMAS", 1000)
+    monkeypatch.setattr("symcount._methods.search.attack._FEWEST_LEMMAS", 520)
     monkeypatch.setattr(searcher.Rounds, "_fits", lambda *_: False)
     monkeypatch.setattr(
         Attack, "_keep", lambda self, old, wanted: kept.append(sum(wanted)) or keep(self, old, wanted)
