@@ -16,6 +16,9 @@ from sides import Job, Side, Timed, unmatched
 
 import symcount
 from symcount import Engine, Game, TooLargeError
+from symcount._game import start_of
+from symcount._methods.requests import VALUE, Request
+from symcount._planner.planner import Planner
 
 ENGINE = Engine("search", threads=2, memory_limit=4 << 30)
 CHECKER = Path(__file__).resolve().parent.parent / "proofs" / "check_proof.py"
@@ -55,38 +58,35 @@ def proof_jobs(name: str, game: Game) -> list[Job]:
 
 
 @contextmanager
-def node_rate(game: Game) -> Iterator[Timed]:
-    """Random positions at plies 14 to 24, each cut off after a tenth of the nodes, until all are spent."""
-    generator, spent = random.Random(1), [0]
+def node_rate(game: Game, plies: range) -> Iterator[Timed]:
+    """Whether the mover wins 20 random positions, each within about 4M nodes a thread.
+    The time is scaled to NODES. No public function counts nodes, so this looks inside symcount."""
+    from symcount._methods.search import SEARCH, four, machine, searcher  # Numba, which others must not hold
 
-    class EnoughError(Exception):
-        pass
+    def search(position: Game) -> int:
+        start = start_of(position)
+        with Planner(ENGINE).job(SEARCH, Request(VALUE, start, len(start.empty))) as job:
+            negamax, rounds = four.Four(start), searcher.Rounds(job, None)
+            rounds.add(negamax)
+            rounds.finish(negamax, (start, 1, machine.FULL), 1 << 21)
+        return negamax.nodes
 
-    def watch(_: str, nodes: int, __: object) -> None:
-        spent[-1] = nodes
-        if nodes > NODES // 10:
-            raise EnoughError
+    def search_all() -> None:
+        began, nodes = time.perf_counter(), sum(map(search, games))
+        untimed.append((time.perf_counter() - began) * (1 - NODES / nodes))
 
-    def search() -> None:
-        while sum(spent) < NODES and games:
-            spent.append(0)
-            with suppress(EnoughError):
-                symcount.game_value(games.pop(), engine=Engine("search", 2, 4 << 30, progress=watch))
-        # The time is that of just so many nodes.
-        untimed.append((time.perf_counter() - began) * (1 - NODES / sum(spent)))
-
-    games = [_random_position(game, game.moves, generator.randint(14, 24), generator) for _ in range(2000)]
-    load_search()
-    symcount.game_value(WIDE.drop("878679489876478368"), engine=ENGINE)
-    untimed: list[float] = []
-    began = time.perf_counter()
-    yield Timed(search, untimed=untimed)
+    generator, untimed = random.Random(1), list[float]()
+    games = [_random_position(game, (), generator.choice(plies), generator) for _ in range(20)]
+    search(games[0])
+    yield Timed(search_all, untimed=untimed)
 
 
 @contextmanager
 def late_calls() -> Iterator[Timed]:
     load_search()
-    games = [CONNECT_FOUR.drop(columns, first=0) for columns in positions(range(28, 37), 2000)]
+    games = [
+        CONNECT_FOUR.drop(columns, first=0) for columns in positions(range(28, 33), 40) for _ in range(50)
+    ]
     yield Timed(lambda: [symcount.game_value(game) for game in games])
 
 
@@ -134,9 +134,9 @@ JOBS = [
     *proof_jobs("Qubic", QUBIC),
     *proof_jobs("Connect Four", CONNECT_FOUR),
     *(Job(f"{name} value", asking(symcount.game_value, game), repeats=1) for name, game in _VALUES.items()),
-    Job(_NARROW, partial(node_rate, CONNECT_FOUR), repeats=1),
-    unmatched("Connect Four, 10⁸ nodes on 6x10", partial(node_rate, WIDE), _NARROW, repeats=1),
-    Job("Connect Four value, one call at plies 28 to 36", late_calls, scale=1 / 2000),
+    Job(_NARROW, partial(node_rate, CONNECT_FOUR, range(2, 7)), repeats=1),
+    unmatched("Connect Four, 10⁸ nodes on 6x10", partial(node_rate, WIDE, range(14, 25)), _NARROW, repeats=1),
+    Job("Connect Four value, one call at plies 28 to 32", late_calls, scale=1 / 2000),
     *(settled("Gomoku", Game.named("gomoku"), _CENTRE, ply) for ply in (4, 6, 8)),
-    *(settled("Score Four", Game.named("score-four"), (), ply) for ply in (4, 6, 8, 16, 24)),
+    *(settled("Score Four", Game.named("score-four"), (), ply) for ply in (4, 6, 8, 20)),
 ]

@@ -8,7 +8,7 @@ from symcount._errors import InvalidArgumentError, UnsupportedError, brief
 from symcount._game import Game, start_of
 from symcount._planner.engine import Engine
 from symcount._planner.planner import Planner
-from symcount._questions import estimates, fills, games, perfect, positions, tables
+from symcount._questions import estimates, fills, games, perfect, positions, proofs, tables
 from symcount._questions.formulas import fill_generating_function, forecast_of_formula
 from symcount._questions.moves import Comparison, compare_moves, move_values, move_values_query
 from symcount._questions.query import Query
@@ -34,6 +34,9 @@ _QUERIES: dict[Question, Callable[..., Query[Any, Any]]] = {
     positions.iter_positions: positions.listing_query,
     positions.iter_position_arrays: positions.listing_query,
     tables.solved_table: tables.solved_table_query,
+    perfect.best_move: perfect.value_query,
+    perfect.value_and_move: perfect.value_query,
+    proofs.prove: proofs.proof_query,
 }
 _ESTIMATES = (estimates.estimate_games, estimates.estimate_random_play_odds, estimates.estimate_fill_odds)
 

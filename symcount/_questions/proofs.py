@@ -9,10 +9,9 @@ from symcount._game import Game, start_of
 from symcount._methods.requests import PROOF, Request
 from symcount._notation import read_marks
 from symcount._planner.engine import Engine
-from symcount._planner.planner import Planner
 from symcount._proofs.file import ProofText, read_proof
 from symcount._proofs.following import move_in
-from symcount._questions.query import checked_path
+from symcount._questions.query import Query, checked_path
 from symcount._rules.legality import legal_position
 from symcount._rules.start import Move, Start
 from symcount._views.whole_file import whole_file
@@ -90,5 +89,9 @@ class Proof:
 
 def prove(game: Game, *, engine: Engine | None = None) -> Proof:
     """The value of the start position, with the strategy that shows it."""
+    return proof_query(game).answer(engine)
+
+
+def proof_query(game: Game) -> Query[ProofText, Proof]:
     start = start_of(game)
-    return Proof(Planner(engine).answer(Request(PROOF, start, len(start.empty))))
+    return Query(Request(PROOF, start, len(start.empty)), Proof)
