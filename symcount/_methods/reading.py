@@ -1,6 +1,7 @@
 """The order in which a sweep reads the board. It changes the cost, and never the count."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate, product
 
 from symcount._runtime.tasks import stop_if_abandoned
@@ -15,13 +16,18 @@ _FAR_BETTER = 8  # the cost of an order is only a bound
 
 def reading_order(shape: tuple[int, ...], units: list[Unit], lines: Lines) -> list[Unit]:
     """Along a grid's long axis, or as numbered, unless another order is far better."""
+    return list(_best_order(shape, tuple(units), tuple(sorted(lines))))
+
+
+@lru_cache(maxsize=1)  # each forecast asks, and then the count
+def _best_order(shape: tuple[int, ...], units: tuple[Unit, ...], lines: Lines) -> tuple[Unit, ...]:
     orders = _orders(shape, units, lines)
     usual = next(orders)
     costs = {usual: _cost(lines, usual)}
     if costs[usual] > _CHEAP_WIDTH * len(units):
         costs |= {order: _cost(lines, order) for order in dict.fromkeys(orders) if order != usual}
     best = min(costs, key=costs.__getitem__)
-    return list(best if _FAR_BETTER * costs[best] < costs[usual] else usual)
+    return best if _FAR_BETTER * costs[best] < costs[usual] else usual
 
 
 def unit_numbers(units: Sequence[Unit]) -> dict[int, int]:
@@ -46,7 +52,7 @@ def across_levels(spans: Iterable[Span], units: int) -> list[float]:
     return list(accumulate(changes))
 
 
-def _orders(shape: tuple[int, ...], units: list[Unit], lines: Lines) -> Iterator[tuple[Unit, ...]]:
+def _orders(shape: tuple[int, ...], units: Sequence[Unit], lines: Lines) -> Iterator[tuple[Unit, ...]]:
     """Along each axis, the longest first. Last comes Cuthill-McKee's order, for units that share a line."""
     by_length = sorted(range(len(shape)), key=lambda axis: -shape[axis])
     for outer in by_length:

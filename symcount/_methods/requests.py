@@ -43,7 +43,9 @@ def features_of(start: Start) -> set[str]:
         "wrap": grid is not None and grid.wrap,
         "any board": grid is None or len(grid.shape) != 2,
         "later start": start.ply > 0,
-        "more symmetries": grid is not None and rules.group_order > grid.group_order(),
+        "more symmetries": rules.all_symmetries
+        and grid is not None
+        and rules.group_order > grid.group_order(),
         "fixed by": start.fixed_by is not None,
     }
     return {feature for feature, applies in present.items() if applies} | rules.variants.keys()

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from symcount._errors import InvalidArgumentError, brief, whole_number
@@ -75,4 +76,7 @@ def _seconds(limit: Any) -> float:
 def engine_or_default(engine: Engine | None) -> Engine:
     if not isinstance(engine, Engine | None):
         raise InvalidArgumentError(f"engine must be an Engine, such as Engine('memo'), not {brief(engine)}")
-    return engine or Engine()
+    return engine or _default_engine()
+
+
+_default_engine = cache(Engine)

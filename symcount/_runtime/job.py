@@ -81,7 +81,7 @@ class Job(Resources):
         return [results[task.name] for task in tasks]
 
     def run_in_turn(self, stage: str, tasks: Sequence[Task]) -> list[Result]:
-        """For tasks in plain Python, which gain nothing from threads. A cluster still shares them out."""
+        """For brief tasks, or plain Python, which gain nothing from threads. A cluster still gets them."""
         if self.engine.cluster:
             return self.run(stage, tasks)
         self._has_tasks = True

@@ -19,6 +19,7 @@ from numba import extending, types
 from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.event import Listener, register
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from numba.core.typeconv import Conversion
 from numba.extending import intrinsic
@@ -37,6 +38,7 @@ __all__ = [
     "intrinsic",
     "ir",
     "kernel",
+    "prefetch",
     "subroutine",
     "types",
 ]
@@ -80,6 +82,22 @@ def count_ones(_: Any, word: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, given: builder.ctpop(given[0])
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Asks for the element's cache line. The index may be out of range."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        hints = [ir.IntType(32)(hint) for hint in (1, 3, 1)]  # to write, into every cache, as data
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *(hint.type for hint in hints)])
+        builder.call(
+            builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), [address, *hints]
+        )
+
+    return types.void(array, index), emit
+
+
 class _KernelCache(FunctionCache):  # type: ignore[misc]
     """Numba's own files would miss an edit to a callee, and its index can come to name other code.
 
@@ -88,7 +106,7 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
     """
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        rtsys.initialize(context)  # to load all that a compiler needs, as Numba does, takes 0.3 s more
         with suppress(Exception):
             key = self._index_key(signature, context.codegen())
             content = self._path(key).read_bytes()

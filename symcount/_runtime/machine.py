@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 _SHARE_OF_AVAILABLE = 0.8
@@ -36,16 +37,23 @@ def _ulimit_room() -> list[int]:
 # Each file of a limit, with the line of memory.stat that counts against it. Past `memory.high`, the
 # kernel slows a process to a crawl.
 _MEMORY_LIMITS = {"memory.max": "anon", "memory.high": "anon", "memory.limit_in_bytes": "total_rss"}
+_NO_LIMIT = 1 << 62
 
 
 def memory_room(root: Path = Path("/")) -> int:
     """The bytes that are left under the tightest limit."""
     room = sys.maxsize
-    for folder in _control_groups("memory", root):
-        for name, used_key in _MEMORY_LIMITS.items():
-            with suppress(OSError, ValueError):  # no such limit here, or it is "max"
-                room = min(room, max(int((folder / name).read_text()) - _used(folder, used_key), 0))
+    for file in _memory_limits(root):
+        with suppress(OSError, ValueError):  # it may be "max"
+            if (limit := int(file.read_text())) < _NO_LIMIT:
+                room = min(room, max(limit - _used(file.parent, _MEMORY_LIMITS[file.name]), 0))
     return room
+
+
+@cache
+def _memory_limits(root: Path) -> list[Path]:
+    files = (folder / name for folder in _control_groups("memory", root) for name in _MEMORY_LIMITS)
+    return list(filter(os.path.exists, files))
 
 
 def usable_cores() -> int:

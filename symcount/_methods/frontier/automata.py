@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from symcount._methods.frontier.units import Breakable, Units
-from symcount._runtime.kernels import inlined, intrinsic, ir, kernel, types
+from symcount._methods.reading import across_levels
+from symcount._runtime.kernels import inlined, kernel, prefetch
 from symcount._runtime.tasks import Array, stop_if_abandoned
 
 
@@ -47,6 +48,7 @@ BOTH = _operation([[0, 0], [0, 1]])
 EITHER = _operation([[0, 1], [1, 1]])
 FIRST_ONLY = _operation([[0, 0], [1, 1]], accepted=[[0, 0], [1, 0]])
 _IN_STEP = np.array([(0, 0), (1, 1)])
+_FEW_LINES = 12  # their automaton is built in one go
 
 
 def walk(
@@ -136,19 +138,24 @@ class Builder:
         return self._combine(free, self._combine(first, second, EITHER), BOTH)
 
     def _without_any(self, lines: Sequence[Units]) -> Automaton:
-        if len(lines) <= 1:
-            return self._without(lines[0]) if lines else self._anything
+        if len(lines) <= _FEW_LINES:
+            return self._without_few(lines) if lines else self._anything
         middle = len(lines) // 2
         return self._combine(self._without_any(lines[:middle]), self._without_any(lines[middle:]), BOTH)
 
-    def _without(self, line: Units) -> Automaton:
-        """Two states a level: 2·level + 1 while the line is open, 2·level + 2 once it is broken."""
-        states = np.arange(2 * self._units + 3, dtype=np.int32)
-        edges = np.repeat(states + 2, 2).reshape(-1, 2)
-        edges[0] = 0
-        edges[2 * np.array(line) + 1, 0] += 1
-        edges[2 * line[-1] + 1, 1] = 0
-        free = Automaton(edges, states[1::2, None] + np.array([0, 2]), 1)
+    def _without_few(self, lines: Sequence[Units]) -> Automaton:
+        through = [0] * self._units
+        for place, line in enumerate(lines):
+            for unit in line:
+                through[unit] |= 1 << place
+        open_lines = across_levels(((line[0], line[-1], 1) for line in lines), self._units)
+        levels, room = np.empty_like(self._anything.levels), 3 + sum(1 << int(count) for count in open_lines)
+        edges, keys = np.empty((room, 2), np.int32), np.empty(room, np.int64)
+        slots = np.zeros(2 << len(lines), np.int32)
+        count = walk_lines(
+            np.array(through), np.array([line[-1] for line in lines]), keys, edges, levels, slots
+        )
+        free = minimal(Automaton(edges[:count], levels, 1))
         return self._combine(free, self._anything, BOTH) if self._capped else free
 
     def _combine(self, first: Automaton, second: Automaton, operation: Operation) -> Automaton:
@@ -174,20 +181,6 @@ def _at_most(sizes: Sequence[int], limit: int) -> Automaton:
 UNFORCED = -1
 MAX_STATES = 2**31 - 1
 _AHEAD = 8  # states whose hash slots are on their way from memory
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def _prefetch(_: Any, array: Any, index: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
-        hints = [ir.IntType(32)(hint) for hint in (1, 3, 1)]  # to write, into every cache, as data
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *(hint.type for hint in hints)])
-        builder.call(
-            builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), [address, *hints]
-        )
-
-    return types.void(array, index), emit
 
 
 @inlined
@@ -252,7 +245,7 @@ def walk_levels(
             pair, later = pairs[state], pairs[min(state + _AHEAD, end - 1)]
             for choice in range(len(choices)):
                 x, y = choices[choice, 0], choices[choice, 1]
-                _prefetch(slots, _slot(_key(first[later >> 32, x], second[later & 0xFFFFFFFF, y]), bits))
+                prefetch(slots, _slot(_key(first[later >> 32, x], second[later & 0xFFFFFFFF, y]), bits))
                 a, b = first[pair >> 32, x], second[pair & 0xFFFFFFFF, y]
                 child = 0
                 if viable[np.int64(a != 0), np.int64(b != 0)]:
@@ -262,6 +255,30 @@ def walk_levels(
         level += 1
         levels[level, 0], levels[level, 1] = end, count
     return level
+
+
+@kernel
+def walk_lines(through: Array, ends: Array, keys: Array, edges: Array, levels: Array, slots: Array) -> int:
+    """The graph of the sets that hold none of a few lines. Returns its number of states.
+
+    keys[state]      a bit for each line that has had no gap so far
+    through[unit]    a bit for each line through it
+    """
+    count, bits = 2, len(ends) + 1
+    keys[1], edges[0, 0], edges[0, 1], levels[0, 0], levels[0, 1] = (1 << len(ends)) - 1, 0, 0, 1, 2
+    for unit in range(len(through)):
+        ending, end = 0, count
+        for line in range(len(ends)):
+            ending |= (ends[line] == unit) << line
+        for state in range(levels[unit, 0], end):
+            for taken in range(2):
+                key, child = keys[state] if taken else keys[state] & ~through[unit], 0
+                if not key & ending:
+                    child = _intern(key, keys, count, end, slots, bits)
+                    count += child == count
+                edges[state, taken] = child
+        levels[unit + 1, 0], levels[unit + 1, 1] = end, count
+    return count
 
 
 @kernel
@@ -298,7 +315,7 @@ def merge_levels(
             if not merged[state]:
                 continue
             later = min(state + _AHEAD, end - 1)
-            _prefetch(slots, _slot(_key(merged[edges[later, 1]], merged[edges[later, 0]]), bits))
+            prefetch(slots, _slot(_key(merged[edges[later, 1]], merged[edges[later, 0]]), bits))
             key = _key(merged[edges[state, 1]], merged[edges[state, 0]])
             merged[state] = 0
             if key:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from math import isqrt, prod
 from typing import Any
 
-from symcount._methods.burnside import terms_bytes
+from symcount._methods.burnside import terms_bytes, terms_of
 from symcount._methods.description import Cost, seconds_for
 from symcount._methods.forecasting import Need, sweep_widths
 from symcount._methods.frontier.units import Goal, UnitBoard, Units, best_cut, is_lean
@@ -33,7 +33,8 @@ def cost_of(request: Request[Any], resources: Resources) -> Cost:
     goal = Goal.fills(depth) if question is FILLS else Goal.of_play(start, depth)
     if start.ending and not goal.full:
         return Cost(0, 0)
-    board = UnitBoard(start, tuple(range(start.rules.cells)), goal.most_of_one_side, True, is_lean(start))
+    (symmetry,) = terms_of(start, None)
+    board = UnitBoard(start, symmetry, goal.most_of_one_side, False, is_lean(start))
     units, lines = len(board.units), max(map(board.lines, "XO"), key=len)
     capped = goal.cap_on_marks(units, max(map(len, lines), default=0)) is not None
     both = len(start.rules.marks_that_count) > 1  # or else one automaton accepts anything

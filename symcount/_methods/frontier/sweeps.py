@@ -14,11 +14,12 @@ from symcount._errors import NoRoom, TooLargeError
 from symcount._methods.frontier import forecast
 from symcount._methods.frontier.automata import BOTH, Automaton, Builder, OutOfRoomError, minimal, walk
 from symcount._methods.frontier.units import Goal, Total, UnitBoard, Units, best_cut
-from symcount._methods.frontier.vectors import LANES, Window, add_vectors, rough_paths
+from symcount._methods.frontier.vectors import Window, add_vectors, lane_masks, rough_paths
 from symcount._methods.patterns import Choice, Pattern
 from symcount._methods.wide_integers import SPARE_MODULUS, WORD, from_residues, moduli_for
 from symcount._runtime.job import Job
 from symcount._runtime.tasks import Array, Result, StoredArray, Task, load, stop_if_abandoned
+from symcount._runtime.vectors import LANES
 from symcount._views.wording import size_text
 
 LINE_FREE, JUST_WON, ANYTHING = "free", "won", "any"
@@ -189,12 +190,12 @@ def _count(piece: PatternPiece, automata: list[Automaton]) -> list[int]:
     )
     windows = [Window(goal, given, behind, sum(sizes) - behind) for behind in accumulate(sizes, initial=0)]
     sweep = _LevelSweep(graph, windows, sizes, piece)
-    places, kept = windows[0].find(*(np.array(goal.totals) - given).T)
+    places = windows[0].places((marks - given[0], firsts - given[1]) for marks, firsts in goal.totals)
     bound = _bound(graph, goal)
     residues = {}
     for modulus in moduli_for(bound) + [SPARE_MODULUS] * piece.checked:
         vector = sweep.root_vector(modulus)
-        residues[modulus] = [int(vector[i]) if wanted else 0 for i, wanted in zip(places, kept, strict=True)]
+        residues[modulus] = [0 if place is None else int(vector[place]) for place in places]
     return from_residues(residues, bound)
 
 
@@ -222,10 +223,10 @@ class _LevelSweep:
             (width + 1) * window.size + 2 * LANES for width, window in zip(graph.widths, windows, strict=True)
         ]
         rooms = [max(self._needs[parity::2], default=0) for parity in (0, 1)]
-        recipe_bytes = sum(56 * (window.size // LANES + len(window.marks)) for window in windows)
+        recipe_bytes = sum(56 * (window.size // LANES + len(window.rows)) for window in windows)
         if graph.edges.nbytes + 8 * sum(rooms) + recipe_bytes > piece.memory:
             raise OutOfRoomError(graph.widths)
-        self._buffers = [np.empty(room, np.int64) for room in rooms]
+        self._buffers = np.split(np.empty(sum(rooms), np.int64), rooms[:1])  # one may get huge pages
         self._recipes = [
             window.recipe(below, size, piece.goal)
             for (window, below), size in zip(pairwise(windows), sizes, strict=True)
@@ -249,6 +250,7 @@ class _LevelSweep:
                 size_below=windows[level + 1].size,
                 first_below=levels[level + 1][0],
                 recipe=self._recipes[level],
+                masks=lane_masks(buffers[0].dtype.str),
                 modulus=modulus,
             )
         return buffers[0][LANES + windows[0].size :]

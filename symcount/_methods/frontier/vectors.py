@@ -8,48 +8,25 @@ LANES at each end lets a chunk hang over, and what it writes past a row is overw
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from symcount._methods.frontier.units import Goal
-from symcount._runtime.kernels import intrinsic, ir, kernel, types
+from symcount._methods.frontier.units import Goal, Total
+from symcount._methods.wide_integers import WORD
+from symcount._runtime.kernels import inlined, kernel, prefetch
 from symcount._runtime.tasks import Array
+from symcount._runtime.vectors import LANES, load, store
 
-LANES = 8
+_AHEAD = 6  # states whose children are on their way from memory
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _add_chunk(_: Any, out: Any, place: Any, source: Any, reads: Any, masks: Any, modulus: Any) -> Any:
-    """out[place:][:LANES] = sum of source[read:][:LANES] where its mask is set, modulo `modulus`.
-
-    Written in LLVM's vector types, because rows are too short for its loop vectorizer.
-    """
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        out, place, source, reads, masks, modulus = arguments
-        word = ir.IntType(signature.args[0].dtype.bitwidth)
-        vector, lanes = ir.VectorType(word, LANES), ir.VectorType(ir.IntType(1), LANES)
-        zeros = vector([0] * LANES)
-
-        def chunk(array: Any, index: Any) -> Any:
-            data = context.make_array(signature.args[0])(context, builder, array).data
-            return builder.bitcast(builder.gep(data, [index]), vector.as_pointer())
-
-        everywhere = ir.VectorType(ir.IntType(32), LANES)([0] * LANES)
-        moduli = builder.insert_element(zeros, builder.trunc(modulus, word), ir.IntType(32)(0))
-        moduli = builder.shuffle_vector(moduli, zeros, everywhere)
-        total = zeros
-        for term in range(3):
-            mask = builder.trunc(builder.extract_value(masks, term), ir.IntType(LANES))
-            counts = builder.load(chunk(source, builder.extract_value(reads, term)), align=word.width // 8)
-            total = builder.add(total, builder.select(builder.bitcast(mask, lanes), counts, zeros))
-        for _ in range(2):
-            reduced = builder.sub(total, moduli)
-            total = builder.select(builder.icmp_signed("<", reduced, zeros), total, reduced)
-        builder.store(total, chunk(out, place), align=word.width // 8)
-
-    return types.void(out, place, source, reads, masks, modulus), emit
+@cache
+def lane_masks(kind: str) -> Array:
+    """[a bit for each lane, lane]"""
+    return -np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little").astype(kind)
 
 
 @kernel
@@ -61,6 +38,7 @@ def add_vectors(
     size_below: int,
     first_below: int,
     recipe: Array,
+    masks: Array,
     modulus: int,
 ) -> None:
     """Each state's vector is the sum of its children's, shifted as `recipe` says."""
@@ -68,14 +46,28 @@ def add_vectors(
         out[place] = 0
     last = edges.shape[1] - 1
     for state in range(len(edges)):
+        for choice in range(last + 1):
+            later = max(edges[min(state + _AHEAD, len(edges) - 1), choice] - first_below + 1, 0) * size_below
+            for line in range(0, min(size_below, 4 * LANES) + LANES, LANES):
+                prefetch(below, LANES + later + line)
         own = LANES + (state + 1) * size
         a = LANES + max(edges[state, 0] - first_below + 1, 0) * size_below
         b = LANES + max(edges[state, 1] - first_below + 1, 0) * size_below
         c = LANES + max(edges[state, last] - first_below + 1, 0) * size_below
         for i in range(len(recipe)):
-            reads = (a + recipe[i, 1], b + recipe[i, 3], c + recipe[i, 5])
-            masks = (recipe[i, 2], recipe[i, 4], recipe[i, 6])
-            _add_chunk(out, own + recipe[i, 0], below, reads, masks, modulus)
+            total = load(below, a + recipe[i, 1]) & load(masks, recipe[i, 2])
+            total = total + (load(below, b + recipe[i, 3]) & load(masks, recipe[i, 4]))
+            if last == 2:
+                total = total + (load(below, c + recipe[i, 5]) & load(masks, recipe[i, 6]))
+            total = total & WORD - 1 if modulus == WORD else _less(_less(total, modulus), modulus)
+            store(out, own + recipe[i, 0], total)
+
+
+@inlined
+def _less(total: Any, modulus: int) -> Any:
+    """In the lanes that are as large."""
+    less = total - modulus
+    return less + (less >> 63 & modulus)
 
 
 @kernel
@@ -107,44 +99,56 @@ class Window:
     def __init__(self, goal: Goal, given: tuple[int, int], behind: int, ahead: int) -> None:
         firsts, seconds = given[1], given[0] - given[1]
         if goal.full:
-            marks = np.array([ahead])
-            low, high = np.array([0]), marks
+            spans = [(0, ahead)]
         elif goal.shared:
-            marks = low = np.array([0])
-            high = np.array([min(ahead, goal.marks - firsts)])
+            spans = [(0, min(ahead, goal.marks - firsts))]
         else:
-            marks = np.arange(max(min(ahead, goal.marks - given[0]), 0) + 1)
             most, slack, lead = goal.most_of_one_side, behind + goal.greatest_lead, firsts - seconds
-            low = np.maximum(np.maximum(marks - (most - seconds), (marks - lead - slack + 1) // 2), 0)
-            high = np.minimum(np.minimum(marks, most - firsts), (marks - lead + slack) // 2)
-        self.marks, self.low = marks, low
-        self.lengths = np.maximum(high - low + 1, 0)
-        self.offsets = np.cumsum(self.lengths) - self.lengths
-        self.size = int(self.lengths.sum())
+            spans = [
+                (
+                    max(marks - (most - seconds), (marks - lead - slack + 1) // 2, 0),
+                    min(marks, most - firsts, (marks - lead + slack) // 2),
+                )
+                for marks in range(max(min(ahead, goal.marks - given[0]), 0) + 1)
+            ]
+        self.fewest = ahead if goal.full else 0  # marks, in the first row
+        self.rows = np.array(spans, np.int64)  # [row]: its least and most firsts
+        self.size = sum(max(high - low + 1, 0) for low, high in spans)
 
-    def find(self, marks: Array, firsts: Array) -> tuple[Array, Array]:
-        """The places of these counts, and whether each is kept at all."""
-        row = np.minimum(np.maximum(marks - self.marks[0], 0), len(self.marks) - 1)
-        column = firsts - self.low[row]
-        kept = (self.marks[row] == marks) & (column >= 0) & (column < self.lengths[row])
-        return self.offsets[row] + column, kept
+    def places(self, totals: Iterable[Total]) -> list[int | None]:
+        """None for a count that is not kept."""
+        rows = enumerate(self.rows.tolist(), self.fewest)
+        kept = ((marks, firsts) for marks, (low, high) in rows for firsts in range(low, high + 1))
+        return list(map({total: place for place, total in enumerate(kept)}.get, totals))
 
     def recipe(self, below: Window, unit_size: int, goal: Goal) -> Array:
         """How to add up a vector from those of the level below, LANES counts at a time.
 
-        recipe[chunk] = (place to write, then for each of three choices: place to read, lane mask)
+        recipe[chunk] = (place to write, then for each of three choices: place to read, place of its mask)
         """
-        chunks, choices = -(-self.lengths // LANES), goal.choices
-        row = np.repeat(np.arange(len(chunks)), chunks)
-        column = (np.arange(len(row)) - (np.cumsum(chunks) - chunks)[row]) * LANES
-        steps = np.array([goal.total(*choice) for choice in choices]) * unit_size
-        places, kept = below.find(
-            self.marks[row, None, None] - steps[:, :1],
-            (self.low[row] + column)[:, None, None] + np.arange(LANES) - steps[:, 1:],
-        )
-        masks = np.packbits(kept, axis=2, bitorder="little")[:, :, 0]
-        recipe = np.zeros((len(row), 7), np.int64)
-        recipe[:, 0] = self.offsets[row] + column
-        recipe[:, 1 : 2 * len(choices) : 2] = np.where(masks, places[:, :, 0], 0)
-        recipe[:, 2 : 2 * len(choices) + 1 : 2] = masks
-        return recipe
+        recipe = np.zeros((self.size // LANES + len(self.rows), 7), np.int64)
+        steps = np.array([goal.total(*choice) for choice in goal.choices]) * unit_size
+        return recipe[: _list_chunks(recipe, self.rows, below.rows, self.fewest - below.fewest, steps)]
+
+
+@kernel
+def _list_chunks(recipe: Array, rows: Array, below: Array, shift: int, steps: Array) -> int:
+    """Row 0 has the marks of row `shift` below. Returns the number of chunks."""
+    chunks = 0
+    for choice in range(len(steps)):
+        chunks = place = source = passed = 0
+        for row in range(len(rows)):
+            under = row + shift - steps[choice, 0]
+            while passed < min(under, len(below)):
+                source, passed = source + max(below[passed, 1] - below[passed, 0] + 1, 0), passed + 1
+            for first in range(rows[row, 0], rows[row, 1] + 1, LANES):
+                recipe[chunks, 0] = place + first - rows[row, 0]
+                if 0 <= under < len(below):
+                    column = first - steps[choice, 1] - below[under, 0]
+                    low, high = max(-column, 0), min(below[under, 1] - below[under, 0] + 1 - column, LANES)
+                    if low < high:
+                        recipe[chunks, 1 + 2 * choice] = source + column
+                        recipe[chunks, 2 + 2 * choice] = LANES * ((1 << high) - (1 << low))
+                chunks += 1
+            place += max(rows[row, 1] - rows[row, 0] + 1, 0)
+    return chunks

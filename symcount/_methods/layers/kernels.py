@@ -11,7 +11,7 @@ Keys are signed words that are only shifted and masked, so bit 63 is a cell like
 import numpy as np
 
 from symcount._rules.rules import LOSING_LINE
-from symcount._runtime.kernels import count_ones, kernel, subroutine
+from symcount._runtime.kernels import count_ones, inlined, kernel, subroutine
 from symcount._runtime.tasks import Array
 
 PARENT, CHILD, KEY, CELL, SYMMETRY = range(5)
@@ -33,6 +33,50 @@ def list_patterns(patterns: Array, ones: int) -> None:
 
 
 @kernel
+def list_links(
+    links: Array,
+    first: int,
+    keys: Array,
+    running: Array,
+    needs: Array,
+    image_bits: Array,
+    every_symmetry: bool,
+) -> int:
+    """From the `running` shards, numbered from `first`, with each child as its key. Returns their number.
+
+    needs[cell]    the bit of the cell that must be played before it, if any. With none at all, the links
+                   lead from each shard to itself, by each other symmetry that keeps its key.
+    """
+    count, images = 0, np.empty(image_bits.shape[1], np.int64)
+    for row in range(len(keys)):
+        key, images[:] = keys[row], 0
+        for cell in range(len(image_bits)):
+            for g in range(len(images) if key >> cell & 1 else 0):
+                images[g] |= image_bits[cell, g]
+        for g in range(1, 0 if len(needs) else len(images)):
+            if images[g] == key:
+                count = _add_link(links, count, first + row, first + row, key, NO_CELL, g)
+        for cell in range(len(needs) if running[row] else 0):
+            if key & (1 << cell | needs[cell]) == needs[cell]:
+                least = key | 1 << cell
+                for g in range(len(images)):
+                    least = min(least, images[g] | image_bits[cell, g])
+                for g in range(len(images)):
+                    if images[g] | image_bits[cell, g] == least:
+                        count = _add_link(links, count, first + row, least, key, cell, g)
+                        if not every_symmetry:
+                            break
+    return count
+
+
+@inlined
+def _add_link(links: Array, count: int, parent: int, child: int, key: int, cell: int, symmetry: int) -> int:
+    links[count, PARENT], links[count, CHILD], links[count, KEY] = parent, child, key
+    links[count, CELL], links[count, SYMMETRY] = cell, symmetry
+    return count + 1
+
+
+@kernel
 def follow_links(
     ranks: Array, links: Array, patterns: Array, group: Array, new_bit: int, half: int, tables: Array
 ) -> None:
@@ -42,9 +86,18 @@ def follow_links(
     tables[2], tables[3]    scratch: the images of a low and a high half
     """
     low_ranks, high_ranks, low_images, high_images = tables[0], tables[1], tables[2], tables[3]
-    low = (1 << half) - 1
+    low, alike = (1 << half) - 1, np.empty(64, np.int64)
+    alike[:] = -1
     for link in range(len(links)):
         key, played, g = links[link, KEY], links[link, CELL], group[links[link, SYMMETRY]]
+        if not links[link, SYMMETRY]:  # under the identity, only the new bit's place matters
+            place = count_ones(key & (1 << played) - 1)
+            if alike[place] >= 0:
+                same, out = ranks[alike[place]], ranks[link]
+                for i in range(len(out)):
+                    out[i] = same[i]
+                continue
+            alike[place] = link
         child = 0
         for cell in range(len(g)):
             if key >> cell & 1 or cell == played:

@@ -32,6 +32,9 @@ from symcount._runtime.mapped import SpilledArray
 from symcount._runtime.tasks import Array, Result, StoredArray, Task
 from symcount._views.wording import argument, count_text
 
+_WORTH_THREADS = 1 << 18  # bytes in a layer
+_LINKS_KEPT = 1 << 14  # in a layer, from the pass that finds its shards
+
 
 class LayerArrays(NamedTuple):
     """A layer with a table for each block, and the sums of its tasks' figures."""
@@ -112,15 +115,16 @@ class Passes:
 
     def values(self, classes: bool = False) -> Iterator[LayerArrays]:
         """The same figures as `scores`, from the full board back, with no `reach`, two layers at a time."""
-        current, shapes = self._root(np.zeros(0), []), []
+        current, shapes = self._root(np.zeros(0), []), list[tuple[LayerArrays, "Array | None"]]()
         for depth in range(1, len(self.start.empty) + 1):
-            shapes.append(current)
-            layer = self._cut(depth, self._expand(current, False)[0])
-            current = current._replace(layer=layer, running=np.ones(len(layer.keys), bool))
+            keys, links = self._expand(current, False)
+            shapes.append((current, links if len(links) <= _LINKS_KEPT else None))
+            del links
+            current = current._replace(layer=self._cut(depth, keys), running=np.ones(len(keys), bool))
         children: list[LayerArrays] = []
-        for shape in reversed([*shapes, current]):
+        for shape, kept in reversed([*shapes, (current, None)]):
             call = partial(blocks.value, finals=self._finals(shape.layer), classes=classes)
-            children = [self._backward(_Step("value", call, VALUE_BYTES, children), shape)]
+            children = [self._backward(_Step("value", call, VALUE_BYTES, children), shape, kept)]
             self.budget.release(("value", shape.layer.depth + 1))
             yield children[0]
 
@@ -147,11 +151,13 @@ class Passes:
             step, layer, np.concatenate(running), [r._replace(figures=r.figures[1:]) for r in results]
         )
 
-    def _backward(self, step: _Step, status: LayerArrays) -> LayerArrays:
+    def _backward(self, step: _Step, status: LayerArrays, links: Array | None = None) -> LayerArrays:
         layer = status.layer
         grouped: list[list[Bundle]] = [[] for _ in layer.blocks]
         if step.linked:
-            grouped = bundles(self._expand(status, False)[1], layer, step.linked[0].layer, by=PARENT)
+            links = self._expand(status, False)[1] if links is None else links
+            grouped = bundles(links, layer, step.linked[0].layer, by=PARENT)
+            del links
         return self._hold(step, layer, status.running, self._run(step, layer, grouped))
 
     def _run(self, step: _Step, layer: Layer, grouped: list[list[Bundle]]) -> list[Result]:
@@ -171,7 +177,10 @@ class Passes:
             )
             for index, (keys, linked) in enumerate(zip(layer.blocks, grouped, strict=True))
         ]
-        return self._job.run(f"ply {self.start.ply + layer.depth}", tasks, spill=spill, at_once=at_once)
+        stage = f"ply {self.start.ply + layer.depth}"
+        if layer.entries * step.entry_bytes < _WORTH_THREADS and not spill:
+            return self._job.run_in_turn(stage, tasks)
+        return self._job.run(stage, tasks, spill=spill, at_once=at_once)
 
     def _hold(self, step: _Step, layer: Layer, running: Array, results: list[Result]) -> LayerArrays:
         tables = [result.table for result in results]

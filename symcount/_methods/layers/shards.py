@@ -15,14 +15,11 @@ from typing import NamedTuple
 import numpy as np
 
 from symcount._methods.layers.kernels import (
-    CELL,
     CHILD,
-    KEY,
-    NO_CELL,
     PARENT,
     RUNNING,
-    SYMMETRY,
     follow_links,
+    list_links,
     list_patterns,
 )
 from symcount._rules.arrays import group_on_empty_cells
@@ -47,6 +44,7 @@ class Geometry:
 
         self.group = group_on_empty_cells(start)
         self.cell_bits = words([(cell,) for cell in start.empty])
+        self._image_bits = self.cell_bits[self.group].T.copy()
         self.supports = words([(below[cell],) if cell in below else () for cell in start.empty])
         # For each depth: the bits that its moves can add to a pattern, and the ones that its patterns have.
         depths, either = range(len(start.empty) + 1), start.rules.pieces == "either"
@@ -66,18 +64,12 @@ class Geometry:
         """Of these sides, as the kernels take them."""
         return np.concatenate([self._lines[bit] for bit in bits])
 
-    def legal(self, keys: Array) -> Array:
-        """[shard, cell]"""
-        return np.asarray((keys[:, None] & (self.cell_bits | self.supports)) == self.supports)
-
-    def images(self, keys: Array) -> Array:
-        """[shard, symmetry]"""
-        played = (keys[:, None] & self.cell_bits != 0).astype(np.int64)
-        return np.asarray(played @ self.cell_bits[self.group].T)
-
     def playable(self, keys: Array) -> Array:
         """How many cells are, in each shard."""
-        return np.concatenate([self.legal(part).sum(axis=1) for _, part in self._in_parts(keys)])
+        if not self.supports.any():
+            return len(self.supports) - np.bitwise_count(keys.view(np.uint64)).astype(np.int64)
+        parts = (part[:, None] & (self.cell_bits | self.supports) for _, part in self._in_parts(keys))
+        return np.concatenate([(part == self.supports).sum(axis=1) for part in parts])
 
     def moves(self, keys: Array) -> Array:
         return self.playable(keys) * len(self.new_bits[0])
@@ -89,11 +81,7 @@ class Geometry:
 
     def self_links(self, keys: Array) -> Array:
         """A link from each shard to itself, for each other symmetry that keeps its key."""
-        parts = []
-        for first, part in self._in_parts(keys):
-            row, symmetry = np.nonzero(self.images(part)[:, 1:] == part[:, None])
-            parts.append(_links(first + row, first + row, part[row], NO_CELL, symmetry + 1))
-        return np.concatenate(parts)
+        return self._links(keys, np.ones(len(keys), bool), self.supports[:0], every_symmetry=True)
 
     def expand(self, keys: Array, running: Array, every_symmetry: bool) -> tuple[Array, Array]:
         """The next layer's keys, and the links to it from the `running` shards, in order of parent.
@@ -101,32 +89,23 @@ class Geometry:
         Several symmetries may take a child to its least key. A link for one of them moves each weight
         once; a link for each fills the shard evenly, so that it can be read in any orientation.
         """
-        parts, image_bits = [], self.cell_bits[self.group].T
-        for first, part in self._in_parts(keys):
-            row, cell = np.nonzero(self.legal(part) & running[first : first + len(part), None])
-            images = self.images(part)[row] | image_bits[cell]
-            move, symmetry = np.arange(len(row)), images.argmin(axis=1)
-            least = images[move, symmetry]
-            if every_symmetry:
-                move, symmetry = np.nonzero(images == least[:, None])
-            parts.append(_links(first + row[move], least[move], part[row[move]], cell[move], symmetry))
-        links = np.concatenate(parts)
-        del parts
+        links = self._links(keys, running, self.supports, every_symmetry)
         children = np.sort(links[:, CHILD])
         children = children[np.append(True, children[1:] != children[:-1])[: len(children)]]
         links[:, CHILD] = np.searchsorted(children, links[:, CHILD])
         return children, links
 
+    def _links(self, keys: Array, running: Array, needs: Array, every_symmetry: bool) -> Array:
+        parts, most = [], max(len(needs), 1) * (len(self.group) if every_symmetry else 1)
+        for first, part in self._in_parts(keys):
+            links = np.empty((len(part) * most, 5), np.int64)
+            count = list_links(links, first, part, running[first:], needs, self._image_bits, every_symmetry)
+            parts.append(links[:count].copy())
+        return np.concatenate(parts) if len(parts) > 1 else parts[0]
+
     def _in_parts(self, keys: Array) -> Iterator[tuple[int, Array]]:
         step = _IMAGES_AT_ONCE // max(self.group.size, 1) + 1
         return ((first, keys[first : first + step]) for first in range(0, max(len(keys), 1), step))
-
-
-def _links(parent: Array, child: Array, key: Array, cell: Array | int, symmetry: Array) -> Array:
-    links = np.empty((len(parent), 5), np.int64)
-    for column, values in {PARENT: parent, CHILD: child, KEY: key, CELL: cell, SYMMETRY: symmetry}.items():
-        links[:, column] = values
-    return links
 
 
 class Layer(NamedTuple):
@@ -166,10 +145,12 @@ def bundles(links: Array, parents: Layer, children: Layer, by: int) -> list[list
     """For each block on one side (PARENT or CHILD), its links, grouped by the block on the other."""
     steps = parents.shards_per_block, children.shards_per_block
     counts = len(parents.blocks), len(children.blocks)
+    if counts == (1, 1):
+        return [[Bundle(0, links)] * bool(len(links))]
     other = PARENT + CHILD - by
     pair = links[:, by] // steps[by] * counts[other] + links[:, other] // steps[other]
-    order = np.argsort(pair, kind="stable")
-    pair, links = pair[order], links[order]
+    order = np.argsort(pair.astype(np.min_scalar_type(counts[0] * counts[1])), kind="stable")
+    pair, links = pair[order], links.take(order, axis=0)
     links[:, PARENT] %= steps[PARENT]
     links[:, CHILD] %= steps[CHILD]
     grouped: list[list[Bundle]] = [[] for _ in range(counts[by])]

@@ -58,14 +58,26 @@ def as_field(cells: int, bits: int) -> int | tuple[int, int]:
 
 
 def state_for(rules: Rules, bits: int) -> Record:
-    rows, columns = rules.shape
     state: Record = np.empty(1, state_fields(bits))[0]
-    bottom = sum(1 << column * (rows + 1) for column in range(columns))
-    state["rows"], state["columns"], state["bottom"] = rows, columns, as_field(bottom, bits)
-    state["board"] = as_field(bottom * ((1 << rows) - 1), bits)
-    state["spare"] = as_field((bottom << rows) % (1 << bits - 1), bits)
-    state["replies"] = as_field(sum(bottom << row for row in range(rows - 1, -1, -2)), bits)
+    for name, value in _board_fields(*rules.shape, bits):
+        state[name] = value
     return state
+
+
+@cache
+def _board_fields(rows: int, columns: int, bits: int) -> list[tuple[str, object]]:
+    bottom = sum(1 << column * (rows + 1) for column in range(columns))
+    cells = {
+        "bottom": bottom,
+        "board": bottom * ((1 << rows) - 1),
+        "spare": (bottom << rows) % (1 << bits - 1),
+        "replies": sum(bottom << row for row in range(rows - 1, -1, -2)),
+    }
+    return [
+        ("rows", rows),
+        ("columns", columns),
+        *((name, as_field(each, bits)) for name, each in cells.items()),
+    ]
 
 
 @subroutine

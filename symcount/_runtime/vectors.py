@@ -1,0 +1,149 @@
+"""Vectors of integers for kernels whose rows are too short for LLVM's loop vectorizer.
+
+LLVM fits them to whatever registers the processor has. They take the operators below, with a vector of
+the same kind or an int on the right. Sums and products wrap. `at` counts elements of a contiguous array.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from symcount._runtime.kernels import extending, intrinsic, ir, types
+from symcount._runtime.tasks import Array
+
+LANES = 8
+
+_OPERATORS = {"and_": "and_", "or_": "or_", "xor": "xor", "add": "add", "sub": "sub", "mul": "mul"}
+_OPERATORS |= {"lshift": "shl", "rshift": "ashr"}
+
+
+class _Vector(types.Type):  # type: ignore[misc]
+    def __init__(self, bits: int, lanes: int = LANES) -> None:
+        self.bits, self.lanes, self.in_llvm = bits, lanes, ir.VectorType(ir.IntType(bits), lanes)
+        super().__init__(f"Vector({bits}, {lanes})")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Vector, (self.bits, self.lanes)
+
+
+@extending.register_model(_Vector)
+class _Model(extending.models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, vector: _Vector) -> None:
+        super().__init__(manager, vector, vector.in_llvm)
+
+
+def _define_operator(function: Callable[..., Any], instruction: str) -> None:
+    def result(one: Any, other: Any) -> Any:
+        return (
+            one if isinstance(one, _Vector) and (one == other or isinstance(other, types.Integer)) else None
+        )
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        (vector, kind), (one, other) = signature.args, given
+        if kind != vector:
+            lane = context.cast(builder, other, kind, types.Integer.from_bitwidth(vector.bits))
+            if instruction == "ashr":  # as in Python, a shift past the end leaves the sign
+                last = lane.type(vector.bits - 1)
+                lane = builder.select(builder.icmp_unsigned("<", lane, last), lane, last)
+            single = builder.bitcast(lane, ir.VectorType(lane.type, 1))
+            other = builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), vector.lanes)(None))
+        return getattr(builder, instruction)(one, other)
+
+    extending.type_callable(function)(lambda _: result)
+    for right in _Vector, types.Integer:
+        extending.lower_builtin(function, _Vector, right)(emit)
+
+
+for _name, _instruction in _OPERATORS.items():
+    _define_operator(getattr(operator, _name), _instruction)
+
+
+def _address(context: Any, builder: Any, signature: Any, given: Any, vector: _Vector) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, given[0]).data
+    return builder.bitcast(builder.gep(data, [given[1]]), vector.in_llvm.as_pointer())
+
+
+def loader(lanes: int) -> Callable[[Any, int], Any]:
+    """`load(array, at)`, for vectors of so many lanes."""
+
+    def load(_: Any, array: Any, at: Any) -> Any:
+        vector = _Vector(array.dtype.bitwidth, lanes)
+
+        def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+            return builder.load(_address(context, builder, signature, given, vector), align=1)
+
+        return vector(array, types.int64), emit
+
+    return intrinsic(load)  # type: ignore[no-any-return]
+
+
+load = loader(LANES)
+
+
+def _picked(builder: Any, one: Any, other: Any, lanes: range) -> Any:
+    return builder.shuffle_vector(one, other, ir.VectorType(ir.IntType(32), len(lanes))(list(lanes)))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def joined(_: Any, vectors: Any) -> Any:
+    """2, 4 or 8 of them, end to end."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, given: Any) -> Any:
+        found = [builder.extract_value(given[0], i) for i in range(vectors.count)]
+        while len(found) > 1:
+            both = range(2 * found[0].type.count)
+            found = [_picked(builder, a, b, both) for a, b in zip(found[::2], found[1::2], strict=True)]
+        return found[0]
+
+    return _Vector(vectors.dtype.bits, vectors.dtype.lanes * vectors.count)(vectors), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def parts(_: Any, vector: Any) -> Any:
+    """Its 8 equal parts."""
+    size = vector.lanes // 8
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        found = [_picked(builder, given[0], given[0], range(i * size, (i + 1) * size)) for i in range(8)]
+        return context.make_tuple(builder, signature.return_type, found)
+
+    return types.UniTuple(_Vector(vector.bits, size), 8)(vector), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def bits_of(_: Any, word: Any) -> Any:
+    """A byte, 0 or 1, for each of 64 bits."""
+    result = _Vector(8, 64)
+
+    def emit(_context: Any, builder: Any, _signature: Any, given: Any) -> Any:
+        return builder.zext(builder.bitcast(given[0], ir.VectorType(ir.IntType(1), 64)), result.in_llvm)
+
+    return result(types.int64), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def store(_: Any, array: Any, at: Any, vector: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> None:
+        builder.store(given[2], _address(context, builder, signature, given, vector), align=1)
+
+    return (types.void(array, types.int64, vector), emit) if vector.bits == array.dtype.bitwidth else None
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def fitted(_: Any, vector: Any, array: Any) -> Any:
+    """The same numbers, in lanes as wide as the array's elements."""
+    result = _Vector(array.dtype.bitwidth, vector.lanes)
+
+    def emit(_context: Any, builder: Any, _signature: Any, given: Any) -> Any:
+        return (builder.sext if result.bits > vector.bits else builder.trunc)(given[0], result.in_llvm)
+
+    return result(vector, array), emit
+
+
+def aligned(kind: type, *shape: int) -> Array:
+    """Zeros that begin on a cache line."""
+    size = int(np.prod(shape))
+    space: Array = np.zeros(size + 64, kind)
+    return space[-space.ctypes.data % 64 // space.itemsize :][:size].reshape(shape)
