@@ -17,7 +17,7 @@ import symcount
 from symcount import Engine, Game
 
 BOOK_ENGINE = Engine(threads=2, memory_limit=4 << 30)
-CLASSES_AT_PLY_8, SAMPLED = 91_295, 200
+RUNNING_CLASSES, SAMPLED = {6: 8_231, 8: 91_295}, {6: 40, 8: 200}  # at these plies
 LOOK_UPS = 1000
 CLICKS = [[4, 0, 8], [0, 1, 2], [1, 3, 5]]  # three openings of 3x3
 
@@ -71,10 +71,10 @@ def book(max_ply: int) -> Iterator[Timed]:
 
 
 @contextmanager
-def sample_of_ply_8() -> Iterator[Timed]:
+def sample(ply: int) -> Iterator[Timed]:
     """They share no transposition table, as those of a book do, so the forecast errs high."""
     load_search()
-    games = [CONNECT_FOUR.play(*moves) for moves in random_games(SAMPLED, plies=8)]
+    games = [CONNECT_FOUR.play(*moves) for moves in random_games(SAMPLED[ply], ply)]
     yield Timed(lambda: [symcount.solve(game, engine=ENGINE).plies for game in games])
 
 
@@ -161,11 +161,14 @@ JOBS = [
     ),
     Job("Connect Four book to ply 4", partial(book, 4), repeats=1, on_request=True),
     Job("Connect Four book to ply 6", partial(book, 6), repeats=1, on_request=True),
-    Job(
-        "Connect Four book, forecast for ply 8",
-        sample_of_ply_8,
-        scale=CLASSES_AT_PLY_8 / SAMPLED,
-        repeats=1,
+    *(
+        Job(
+            f"Connect Four book, forecast for ply {ply}",
+            partial(sample, ply),
+            scale=classes / SAMPLED[ply],
+            repeats=1,
+        )
+        for ply, classes in RUNNING_CLASSES.items()
     ),
     Job("One `solve` inside a book", inside_a_book, scale=1 / LOOK_UPS),
     Job(_OPEN_SPIEL, by_open_spiel, repeats=1),

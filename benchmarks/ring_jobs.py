@@ -21,7 +21,7 @@ def side() -> Iterator[Timed]:
     qubic, engine = Game.named("qubic"), Engine("ring", threads=2)
     symcount.count_games(qubic, max_ply=2, engine=engine)
     with Planner(engine).job(RING, Request(GAMES, start_of(qubic), 64)) as job:
-        tasks = counts.tasks_of(start_of(qubic), 64, job)[SHARE // 2 :: SHARE]
+        tasks = counts.tasks_of(start_of(qubic), 64, job, lone_lines=False)[SHARE // 2 :: SHARE]
         yield Timed(lambda: len(job.run("", tasks)))
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import reference
 from harness import Checks, Proof, equal, holds
-from independent import falling, rules
+from independent import connect_four, falling, rules
 from record_results import CONNECT
 
 import symcount
@@ -17,6 +17,7 @@ FIGURES = {command: record["figures"] for command, record in reference.results()
 PUBLISHED = {name: entry["figures"] for name, entry in reference.published().items()}
 GAMES, ODDS, POSITIONS = (FIGURES[f"{question} connect-four"] for question in ("games", "odds", "positions"))
 CLASSES = FIGURES["positions connect-four --up-to symmetry"]
+CONNECT_FOUR = Game.named("connect-four")
 OUTCOMES = ("x_wins", "o_wins", "draws")
 
 
@@ -25,9 +26,13 @@ def wins_by_ply(figures: dict[str, Any]) -> list[Any]:
     return [*ended[:-1], ended[-1] - figures["draws"]]
 
 
-def by_another_program(rows: int, columns: int) -> dict[str, Any]:
-    game = {"shape": [rows, columns], "k": 4, "gravity": True}
-    return next(entry["figures"] for entry in reference.computed() if entry["game"] == game)
+def line_free_by_ply(figures: dict[str, Any]) -> list[Any]:
+    return [*figures["unfinished_by_ply"][:-1], figures["draws"]]
+
+
+def residues(numbers: list[Any]) -> tuple[int, ...]:
+    prime = connect_four.PRIME
+    return tuple(number.numerator * pow(number.denominator, -1, prime) % prime for number in numbers)
 
 
 @proof.claim("The positions and the won boards are Böck's, at all 43 plies", recorded=True)
@@ -55,13 +60,31 @@ def perft(full: bool) -> Checks:
     yield equal("perft", GAMES["total_by_ply"][:14], PUBLISHED["connect-four-perft"]["6x7"])
 
 
-@proof.claim("A separate program gave the same games, and the same odds to nine places", recorded=True)
+@proof.claim(
+    "A second program gives the games and odds of 4x5 (with --full, the games of 6x6, and both of 6x7)"
+)
 def second_program(full: bool) -> Checks:
-    for size, figures in [((6, 6), FIGURES[f"games 6x6 {CONNECT}"]), ((6, 7), GAMES)]:
-        expected = by_another_program(*size)["games"]
-        yield equal(f"games of {size}", {part: figures[part] for part in expected}, expected)
-    expected = by_another_program(6, 7)["random_play_to_nine_places"]
-    yield equal("odds", [round(ODDS[part], 9) for part in OUTCOMES], expected)
+    small = symcount.count_games(Game.grid((4, 5), 4, gravity=True)).by_ply.values()
+    counted = {f"{part}_by_ply": [getattr(row, part) for row in small] for part in ("total", "unfinished")}
+    cases = [((4, 5), counted | {"draws": list(small)[-1].draws}, FIGURES[f"odds 4x5 {CONNECT}"])]
+    cases += [((6, 6), FIGURES[f"games 6x6 {CONNECT}"], None), ((6, 7), GAMES, ODDS)] * full
+    for size, games, odds in cases:
+        running, moves, chances = zip(*connect_four.plies(*size), strict=True)
+        yield equal(f"{size}: line-free sequences", running, residues(line_free_by_ply(games)[1:]))
+        yield equal(f"{size}: all sequences", moves[:-1], residues(games["total_by_ply"][2:]))
+        if odds:
+            yield equal(f"{size}: line-free chances", chances, residues(line_free_by_ply(odds)[1:]))
+
+
+@proof.claim(
+    "At each ply, the games after the seven first moves add up to those of Connect Four", recorded=True
+)
+def first_moves(full: bool) -> Checks:
+    parts = [FIGURES[f"games connect-four --drop {column}"] for column in (1, 2, 3, 4, 3, 2, 1)]
+    for name in (*OUTCOMES, "total"):
+        yield equal(name, sum(part[name] for part in parts), GAMES[name])
+    for name in "total_by_ply", "unfinished_by_ply":
+        yield equal(name, list(map(sum, zip(*(part[name] for part in parts), strict=True))), GAMES[name][1:])
 
 
 @proof.claim("The rows add up to the outcomes", recorded=True)
@@ -74,8 +97,12 @@ def rows(full: bool) -> Checks:
 @proof.claim("The estimator's 99.9% intervals hold the recorded games and odds (tighter with --full)")
 def estimates(full: bool) -> Checks:
     options = {"samples": 5_000_000 if full else 100_000, "seed": 1, "confidence": 0.999}
-    for estimate, figures in [(symcount.estimate_games, GAMES), (symcount.estimate_random_play_odds, ODDS)]:
-        tally = estimate(Game.named("connect-four"), **options)
+    for estimate, game, figures in [
+        (symcount.estimate_games, CONNECT_FOUR, GAMES),
+        (symcount.estimate_random_play_odds, CONNECT_FOUR, ODDS),
+        (symcount.estimate_games, CONNECT_FOUR.drop("4"), FIGURES["games connect-four --drop 4"]),
+    ]:
+        tally = estimate(game, **options)
         for part in OUTCOMES:
             interval = getattr(tally, part)
             yield holds(f"{part} is in {interval}", interval.low <= figures[part] <= interval.high)

@@ -1,12 +1,14 @@
-"""The recorded games of Qubic, and the recorded values of 5x5, pass their checks."""
+"""The recorded games and positions of Qubic, and the recorded values of 5x5, pass their checks."""
 
 import os
 from fractions import Fraction
-from math import perm
+from math import comb, perm
+from typing import Any
 
 import reference
 import sample_values
 from harness import Checks, Proof, equal, holds
+from independent import lengths, qubic, rules, sampled_positions
 
 import symcount
 from symcount import Engine, Game, InvalidBoardError
@@ -15,6 +17,8 @@ proof = Proof(__doc__)
 
 QUBIC, RESULTS = Game.named("qubic"), reference.results()
 GAMES, VALUES = (RESULTS[command]["figures"] for command in ("games qubic", "values 5x5 --up-to symmetry"))
+POSITIONS, CLASSES = (RESULTS[f"positions qubic{up_to}"]["figures"] for up_to in ("", " --up-to symmetry"))
+POINT = 123_456_789  # any number serves
 
 
 @proof.claim("Frontier and the ring give Qubic's first 8 recorded plies (with --full, 12)")
@@ -38,10 +42,50 @@ def estimates(full: bool) -> Checks:
         yield holds(f"{name}: {figure} is in {interval}", interval.low <= figure <= interval.high)
 
 
-@proof.claim("A separate program gave the same games of Qubic", recorded=True)
+@proof.claim("A second program gives the games of a part of the cube (with --full, those of Qubic)")
 def second_program(full: bool) -> Checks:
-    for part, figure in reference.computed_figure((4, 4, 4), 4, "games").items():
-        yield equal(part, GAMES[part], figure)
+    blocked = [cell for cell in qubic.CELLS if cell[0] and cell[1:] not in ((0, 0), (0, 1), (1, 1))]
+    part = symcount.count_positions(Game.grid((4, 4, 4), blocked=list(map(qubic.CELLS.index, blocked))))
+    cases = [(blocked, [row.unfinished + row.draws for row in part.by_ply.values()])]
+    for cells, boards in cases + [([], line_free(POSITIONS))] * full:
+        expected = sum(count * POINT**ply for ply, count in enumerate(boards)) % qubic.PRIME
+        yield equal(f"with {len(cells)} cells blocked", qubic.residue(POINT, cells), expected)
+
+
+def line_free(figures: dict[str, Any]) -> list[int]:
+    return [*figures["unfinished_by_ply"][:-1], figures["draws"]]
+
+
+@proof.claim("Qubic's games follow from the line-free boards among its positions")
+def games_from_positions(full: bool) -> Checks:
+    games = lengths.games_from(line_free(POSITIONS))
+    for part in ("x_wins", "o_wins", "draws", "total"):
+        yield equal(part, games[part], GAMES[part])
+
+
+@proof.claim("Frontier gives Qubic's positions and classes to ply 8 (with --full, 11)")
+def early_positions(full: bool) -> Checks:
+    for up_to, figures in (None, POSITIONS), ("symmetry", CLASSES):
+        rows = symcount.count_positions(
+            QUBIC, up_to=up_to, max_ply=11 if full else 8, engine=Engine("frontier")
+        )
+        for part in ("total", "unfinished"):
+            found = [getattr(row, part) for row in rows.by_ply.values()]
+            yield equal(f"{up_to}: {part}", figures[f"{part}_by_ply"][: len(found)], found)
+
+
+@proof.claim(
+    "At every ply, random boards are line-free or won as often as Qubic's positions say, at 99.9% in all"
+)
+def sampled(full: bool) -> Checks:
+    samples, game = 2_000_000 if full else 20_000, rules.grid((4, 4, 4), 4)
+    for ply, (total, free) in enumerate(zip(POSITIONS["total_by_ply"], line_free(POSITIONS), strict=True)):
+        boards, hits = comb(64, ply) * comb(ply, ply // 2), sampled_positions.sample(game, ply, samples)
+        for name, count, found in zip(("line-free", "won"), (free, total - free), hits, strict=True):
+            is_likely = sampled_positions.is_likely(found, samples, count / boards, 0.001 / 130)
+            yield holds(
+                f"ply {ply}: {found} samples are {name}, where {samples * count / boards} are due", is_likely
+            )
 
 
 @proof.claim("The odds from Qubic's recorded games are those on the page, and in the estimator's intervals")

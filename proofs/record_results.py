@@ -22,6 +22,7 @@ PUBLISHED = "matches a publication"
 TWO_METHODS = "two independent methods agree"
 TWO_PROGRAMS = "one method, in two programs"
 ONE_METHOD = "one method, with its checks"
+ADDS_UP = "one method, and the parts add up"
 _RULES = "shape", "k", "gravity", "misere", "pieces", "maker"
 CONNECT = "-k 4 --gravity"
 
@@ -49,10 +50,13 @@ STANDINGS = {
     f"games 6x6 {CONNECT}": TWO_PROGRAMS,
     f"positions 6x6 {CONNECT}": PUBLISHED,
     "games connect-four": TWO_PROGRAMS,
-    "odds connect-four": ONE_METHOD,
+    **{f"games connect-four --drop {column}": ADDS_UP for column in range(1, 5)},
+    "odds connect-four": TWO_PROGRAMS,
     "positions connect-four": PUBLISHED,
     "positions connect-four --up-to symmetry": PUBLISHED,
     "games qubic": TWO_PROGRAMS,
+    "positions qubic": ONE_METHOD,
+    "positions qubic --up-to symmetry": ONE_METHOD,
     "values 5x5 --up-to symmetry": ONE_METHOD,
     "games order-and-chaos": TWO_METHODS,
     **{f"games {n}x{n} --pieces same --misere": TWO_METHODS for n in range(3, 8)},

@@ -25,7 +25,7 @@ def files() -> dict[Path, str]:
     classes = [count for row in rows for count in row["total_by_ply"]]
     running = [count for row in rows for count in row["unfinished_by_ply"]]
     values = results["values 5x5 --up-to symmetry"]["figures"]
-    page = _with_rows(page, "Qubic by ply", _qubic_by_ply(results["games qubic"]["figures"]))
+    page = _with_rows(page, "Qubic by ply", _qubic_by_ply(results))
     page = _with_rows(page, "values by ply", _values_by_ply(values))
     new_rows = {
         "A317573": ("row 5", values["x_wins_by_ply"]),
@@ -42,10 +42,13 @@ def _with_rows(page: str, marker: str, table: str) -> str:
     return re.sub(rf"(<!-- {marker} -->\n\n)(?:\|.*\n)*", rf"\1{table}\n", page)
 
 
-def _qubic_by_ply(games: Record) -> str:
-    rows = enumerate(zip(games["total_by_ply"], games["unfinished_by_ply"], strict=True))
-    lines = (f"| {ply} | {total - running:,} |" for ply, (total, running) in rows if total > running)
-    return "\n".join(["| Ply | Games that end |", "|--:|--:|", *lines])
+def _qubic_by_ply(results: dict[str, Record]) -> str:
+    games, positions = (results[f"{question} qubic"]["figures"] for question in ("games", "positions"))
+    lines = ["| Ply | Positions | Final ones | Games that end |", "|--:" * 4 + "|"]
+    for ply, boards in enumerate(positions["total_by_ply"]):
+        final, ending = (f["total_by_ply"][ply] - f["unfinished_by_ply"][ply] for f in (positions, games))
+        lines.append(f"| {ply} | {boards:,} | {final:,} | {ending:,} |")
+    return "\n".join(lines)
 
 
 def _values_by_ply(values: Record) -> str:

@@ -79,8 +79,9 @@ def test_small_games_equal_the_oracle(case, by_walks, data):
         (upright(5, 2, 3), None, 3, False),
         (upright(3, 4, 2), None, 3, True),
         (upright(9, 4, 3), 6, 1, False),
+        (upright(3, 5, 3).drop("2423"), None, 2, False),
     ],
-    ids=["3x5", "3x5 by walks", "5x2", "k=2 by walks", "to ply 6"],
+    ids=["3x5", "3x5 by walks", "5x2", "k=2 by walks", "to ply 6", "later start"],
 )
 def test_small_pieces_bands_and_digits_change_nothing(game, max_ply, stem, by_walks, monkeypatch):
     expected = answers(game, "layers", max_ply=max_ply)
@@ -91,13 +92,48 @@ def test_small_pieces_bands_and_digits_change_nothing(game, max_ply, stem, by_wa
     assert answers(game, "columns", max_ply=max_ply) == expected
 
 
+@settings(max_examples=40)
+@given(st.data())
+def test_later_starts_equal_layers(data):
+    shape = data.draw(st.sampled_from([(4, 3), (3, 4), (5, 3), (2, 5), (6, 2), (7, 1)]))
+    game = upright(*shape, data.draw(st.sampled_from([3, 4, 2])), misere=data.draw(st.booleans()))
+    for _ in range(data.draw(st.integers(1, 9))):
+        game = game.play(data.draw(st.sampled_from(game.moves))) if game.moves else game
+    max_ply = data.draw(st.none() | st.integers(game.ply, game.ply + 6))
+    assert answers(game, "columns", max_ply=max_ply) == answers(game, "layers", max_ply=max_ply)
+
+
+@pytest.mark.parametrize("moves", ["3", "33", "1353", "132353", "2424", "1155", "12541254"])
+def test_starts_that_are_their_own_mirror_images_or_nearly(moves):
+    game = upright(4, 5).drop(moves)
+    assert answers(game, "columns") == answers(game, "layers")
+
+
+def test_a_late_position_of_connect_four_equals_the_oracle():
+    game = Game.named("connect-four").at("......./.XX.OXO/XOOXXOO/OXXOOXX/XOOXXOO/OXXOOXX")
+    case = grid((6, 7), 4, game.board, game.turn, gravity=True)
+    for question in "count_games", "count_positions", "random_play_odds":
+        assert_agrees(case, question, ["columns"])
+
+
+@pytest.mark.parametrize(
+    ("game", "max_ply"), [(upright(2, 8), None), (upright(4, 8), 12), (upright(1, 9, 5), None)]
+)
+def test_orders_that_meet_in_the_middle(game, max_ply, monkeypatch):
+    monkeypatch.setattr(Budget, "walks", False)
+    by_columns, by_layers = (
+        count_games(game, max_ply=max_ply, engine=Engine(m)) for m in ("columns", "layers")
+    )
+    assert by_columns == by_layers
+
+
 @pytest.mark.parametrize("shape", [(3, 3), (2, 1), (2, 2)])
 def test_the_first_mark_wins(shape):
     assert answers(upright(*shape, 1), "columns") == answers(upright(*shape, 1), "memo")
 
 
 def test_the_census_counts_what_a_listing_finds():
-    board = WordBoard(height=4, width=3, k=3, diagonals=True, depth=9)
+    board = WordBoard(height=4, width=3, k=3, diagonals=True, depth=9, bases=("",) * 3)
     words = [f"{n:b}"[1:].replace("1", "X").replace("0", "O") for n in range(1, 32)]
     words = [word for word in words if "XXX" not in word and "OOO" not in word]
     under = {stem: [w for w in words if w.startswith(stem) or stem.startswith(w)] for stem in ("OO", "X")}
@@ -134,7 +170,6 @@ def test_auto_takes_all_of_connect_four():
     [
         (Game.grid((3, 3)), "without gravity"),
         (upright(4, 4, wrap=True), "wrap"),
-        (upright(4, 4).drop("1"), "has marks"),
         (upright(3, 3, 3, diagonals=False).with_all_symmetries(), "columns method cannot"),
         (Game.grid((3, 3, 3), gravity=True), "rows and columns"),
     ],
@@ -151,6 +186,7 @@ def test_other_games_are_left_to_other_methods(game, cause):
         (count_games, upright(1, 33), None, "32 columns"),
         (count_games, upright(2, 30), None, "63 bits"),
         (count_positions, upright(1, 11), None, "at most 10 columns"),
+        (count_games, upright(1, 11).drop("1"), None, "at most 10 columns"),
         (count_games, upright(8, 8), None, "out of reach"),
         (count_games, upright(4, 4), 1000, "cannot be cut to fit"),
     ],
@@ -198,6 +234,20 @@ def test_a_run_that_was_killed_goes_on_with_other_threads(tmp_path, monkeypatch)
     )
     assert count_games(upright(5, 6), engine=engine).total == PUBLISHED["A342329"]["5x6"]
     assert reports[-1] == ("pieces", len(swept) + 5, len(swept) + 5)
+
+
+@pytest.mark.parametrize("moves", ["", "2"])
+def test_saved_pieces_are_used_however_they_were_cut(moves, tmp_path, monkeypatch):
+    game, engine = upright(3, 4, 3).drop(moves), Engine("columns", checkpoint=tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(Budget, "_fits", lambda _, piece: min(map(len, piece.stems)) >= 2)
+        count_games(game, engine=engine)
+    lost, *kept = sorted(tmp_path.glob("*/*.task"))
+    lost.unlink()
+    swept, weigh = [], counts._sweep_numbers
+    monkeypatch.setattr(counts, "_sweep_numbers", lambda *arguments: swept.append(1) or weigh(*arguments))
+    assert count_games(game, engine=engine) == count_games(game, engine=Engine("layers"))
+    assert len(swept) == 1 < len(kept)
 
 
 def plant(monkeypatch, ply, error):

@@ -38,7 +38,7 @@ def test_the_independent_code_imports_nothing_from_symcount():
                 imported |= {alias.name.partition(".")[0] for alias in node.names}
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 imported.add(node.module.partition(".")[0])
-    assert imported - sys.stdlib_module_names == {"numpy", "sympy"}
+    assert imported - sys.stdlib_module_names == {"numba", "numpy", "sympy"}
 
 
 def test_every_reference_figure_says_where_it_is_from():

@@ -16,12 +16,13 @@ from symcount import (
     UnsupportedError,
     VerificationError,
     count_games,
+    count_positions,
     forecast,
     random_play_odds,
     verify,
 )
 from symcount._game import start_of
-from symcount._methods.ring import counts, trace
+from symcount._methods.ring import blocks, counts, trace
 from symcount._methods.ring.cube import cube_of, symmetries_of
 
 QUBIC, RING = Game.named("qubic"), Engine("ring")
@@ -48,6 +49,7 @@ def test_against_the_oracle(empty, misere):
     oracle = grid((4, 4, 4), 4, game.board, game.turn, misere=misere).oracle
     assert asdict(count_games(game, engine=RING)) == oracle.count_games()
     assert asdict(random_play_odds(game, engine=RING)) == oracle.random_play_odds()
+    assert asdict(count_positions(game, engine=RING)) == oracle.count_positions()
 
 
 def running_sequences(oracle):
@@ -91,11 +93,23 @@ def test_against_an_independent_count_beyond_the_oracle(empty):
         (late(21, 3), 55, "frontier"),
         (late(26, 4, misere=True), 47, "frontier"),
         (QUBIC.play(0, 63), 4, "memo"),
+        (QUBIC.play(0, 3, 21, 22, 42, 25, 15, 60), 13, "frontier"),  # a line can be made within the hub
     ],
 )
-def test_against_other_methods(game, max_ply, other):
-    by_ring, by_other = (count_games(game, max_ply=max_ply, engine=Engine(name)) for name in ("ring", other))
+@pytest.mark.parametrize("question", [count_games, count_positions])
+def test_against_other_methods(question, game, max_ply, other):
+    by_ring, by_other = (question(game, max_ply=max_ply, engine=Engine(name)) for name in ("ring", other))
     assert by_ring == by_other
+
+
+def test_classes_go_on_from_the_plain_count(tmp_path, monkeypatch):
+    game, engine = QUBIC.play(0, 63, 21, 42), Engine("ring", checkpoint=tmp_path)
+    count_positions(game, max_ply=8, engine=engine)
+    monkeypatch.setattr(counts, "Tracer", None)
+    by_ring, by_layers = (
+        count_positions(game, up_to="symmetry", max_ply=8, engine=each) for each in (engine, Engine("layers"))
+    )
+    assert by_ring == by_layers
 
 
 def test_a_finished_game():
@@ -109,17 +123,17 @@ def test_every_symmetry_keeps_the_lines():
     assert all({frozenset(g[cell] for cell in line) for line in lines} == lines for g in group)
 
 
-def test_the_lanes_hold_the_largest_counts_there_could_be():
+@pytest.mark.parametrize("lone_lines", [False, True])
+def test_the_lanes_hold_the_largest_counts_there_could_be(lone_lines):
     """With no line to avoid, the count is a trinomial coefficient, which is the bound itself."""
-
-    def without_lines(block):
-        free = (block.terms[:, 0] == 0) & (block.terms_from[1] > range(len(block.terms)))
-        return block._replace(terms=block.terms * (1, 1, 1, 0) + free[:, None] * (0, 0, 0, 1))
-
-    blocks = tuple(without_lines(block) for block in trace.blocks_of(start_of(QUBIC)))
-    blocks = tuple(block._replace(terms=block.terms.astype("int32")) for block in blocks)
-    ring = trace.Tracer(blocks).fillings(np.zeros(6, "int32"), 48, 0, 0)
-    assert [ring[a, a] for a in range(25)] == [comb(48, a) * comb(48 - a, a) for a in range(25)]
+    ring, free = blocks.ring_of(start_of(QUBIC)), (np.arange(81) == 0)[:, None]
+    joints = [free * [1, 3 * (i == 0), 0] for i in range(6)]
+    unruled = [b._replace(joint=j.astype("int32")) for b, j in zip(ring.blocks, joints, strict=True)]
+    tracer = trace.Tracer(ring._replace(blocks=unruled), lone_lines)
+    tracer.trace(np.zeros((1, 6), "int32"), 48, 0, 0)
+    even = np.array([[(a, a) for a in range(25)]])
+    found = tracer.weighed(np.array([8]), even, np.array([1 << 26])).tolist()
+    assert found == [comb(48, a) * comb(48 - a, a) * (3 if lone_lines else 1) << 26 for a in range(25)]
 
 
 def test_a_checkpoint_resumes(tmp_path, monkeypatch):
@@ -144,9 +158,11 @@ def test_only_a_second_method_catches_a_late_fault(monkeypatch):
 
 
 def test_what_it_takes_and_what_it_refuses():
-    assert [forecast(question, QUBIC).method for question in (count_games, random_play_odds)] == ["ring"] * 2
+    assert {forecast(each, QUBIC).method for each in (count_games, random_play_odds, count_positions)} == {
+        "ring"
+    }
     with pytest.raises(TooLargeError, match=r"ring method is predicted to need .* of work"):
-        count_games(QUBIC.play(1, 6), engine=Engine("ring", threads=2))
+        count_positions(QUBIC.play(1, 6), engine=Engine("ring", threads=1, time_limit=5))
     with pytest.raises(TooLargeError, match="room for"):
         count_games(QUBIC, engine=Engine("ring", memory_limit=1 << 20))
     for game in Game.grid((3, 3, 3)), Game.grid((4, 4, 4), 3), Game.grid((4, 4, 4), wrap=True):

@@ -18,6 +18,7 @@ from symcount._methods.requests import Request
 from symcount._methods.ring import RING
 from symcount._methods.search import SEARCH
 from symcount._methods.transfer import TRANSFER
+from symcount._planner.by_terms import with_classes
 from symcount._results import Forecast
 from symcount._runtime.resources import Resources
 from symcount._runtime.startup import NUMBA_BYTES, PYTHON_BYTES
@@ -30,7 +31,7 @@ METHODS = (
     FRONTIER,
     LAYERS,
     COLUMNS,
-    RING,
+    with_classes(RING, FRONTIER),
 )
 
 

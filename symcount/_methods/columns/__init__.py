@@ -1,6 +1,7 @@
 """The columns method: under gravity, boards that have the same columns in any order are counted as one.
 
-A column is a *word* of marks, read from the bottom, and a *state* is a multiset of words.
+A column is a *word* of the marks that play adds, read from the bottom. A *state* is a multiset of words for
+each height that columns have at the start.
 
 Why it is right:
 - Every earlier board of a line-free board is line-free. So the number of sequences that reach it is the
@@ -36,7 +37,7 @@ def _load() -> list[Runner]:
 COLUMNS = Method(
     name="columns",
     answers={ask.GAMES: WITH_CLASSES, ask.POSITIONS: WITH_CLASSES, ask.ODDS: PLAIN},
-    allows={"gravity", "misere"},
+    allows={"gravity", "misere", "later start"},
     forecast=cost_of,
     load=_load,
     kernels=Kernels(__name__, __file__, compile_seconds=4.5),

@@ -1,13 +1,14 @@
 """What a count by columns will cost, and the choices that follow from its size and its memory."""
 
+from collections import Counter
 from functools import cached_property
-from math import factorial, pi, sqrt
+from math import factorial, perm, pi, prod, sqrt
 from typing import Any, NamedTuple
 
 from symcount._errors import NoRoom, TooLargeError
 from symcount._methods.columns import words
 from symcount._methods.columns.pieces import LARGEST_SHARE, SMALL_PIECE, StemPiece, cut
-from symcount._methods.columns.words import Census, WordBoard
+from symcount._methods.columns.words import Census, Stems, WordBoard
 from symcount._methods.description import Cost
 from symcount._methods.forecasting import DAY, Need
 from symcount._methods.requests import ODDS, POSITIONS, Request
@@ -15,13 +16,13 @@ from symcount._runtime.resources import Resources
 from symcount._views.wording import size_text
 
 _MAX_PLIES, _MAX_SIDE, _MAX_CIRCUIT_WIDTH = 64, 32, 10
-_WIDEST_PLY = 1 << 24  # states in a piece, unless that would make more than about 10,000 pieces
+_WIDEST_PLY = 1 << 24  # states in a piece, unless that would make very many
 _SMALLEST_ROOM = 1 << 20
 _HALF_STATE_BYTES, _WORD_BYTES, _ROW_BYTES = 64, 28, 3
 _RESULT_BYTES = 256  # for each ply of each piece
 
 _BATCH_BYTES = 2 << 20  # for each count that a state has
-_WIRE_BYTES, _TERM_BYTES = 64, 40  # a term is one input of a gate
+_WIRE_BYTES, _TERM_BYTES = 32, 40  # a term is one input of a gate
 
 # Measured, on one core.
 _BUILD_SECONDS, _TERM_SECONDS, _STATE_SECONDS = 1.5e-7, 1.3e-12, 2e-9
@@ -35,6 +36,8 @@ def cost_of(request: Request[Any], resources: Resources) -> Cost:
     """The pieces are not cut here, so their number and overlap are fitted."""
     if limit := _limit_passed(request):
         return Cost(float("inf"), 0, f"the columns method {limit}")
+    if request.start.ending:
+        return Cost(0, 0)
     budget = Budget(request, resources)
     board, effort, states = budget.board, budget.effort, budget.states
 
@@ -43,7 +46,7 @@ def cost_of(request: Request[Any], resources: Resources) -> Cost:
     pieces = 1 + 6 * (budget.widest_ply / in_piece - 1)
     repeats = max(0.2 * pieces**0.37, 1)  # how often each state is worked out
     # Where `max_ply` stops play early, most words are shorter than their stems, and pieces overlap far more.
-    overlap = states * (min((board.height * board.width / max(board.depth, 1)) ** 3, _MOST_OVERLAP) - 1)
+    overlap = states * (min((len(request.start.empty) / max(board.depth, 1)) ** 3, _MOST_OVERLAP) - 1)
     digits = sum(count * each for count, each in zip(budget.by_ply, budget.weights.digits, strict=True))
     work = (
         pieces * _PIECE_SECONDS
@@ -68,8 +71,8 @@ def _limit_passed(request: Request[Any]) -> str | None:
     board = WordBoard.of(request)
     if board.depth > _MAX_PLIES or max(board.rows, board.width) > _MAX_SIDE:
         return f"follows {_MAX_PLIES} plies, on at most {_MAX_SIDE} rows and {_MAX_SIDE} columns"
-    if request.question is POSITIONS and board.width > _MAX_CIRCUIT_WIDTH:
-        return f"counts positions on at most {_MAX_CIRCUIT_WIDTH} columns"
+    if (request.question is POSITIONS or request.start.ply) and board.width > _MAX_CIRCUIT_WIDTH:
+        return f"counts positions, or from a later start, on at most {_MAX_CIRCUIT_WIDTH} columns"
     return "counts the orders of a board's columns in 63 bits" if words.most_orders(board) >> 63 else None
 
 
@@ -91,17 +94,21 @@ class Budget:
         self.weights = words.chances(board) if request.question is ODDS else words.sequences(board)
         self.state_bytes = 4 if self.positions else 16 * self.weights.digits[-1]  # in both plies
         # About sqrt(2.6 / πt) of the states with t marks have the right number of each player's.
-        any_turns = Census(board, by_player=False).by_ply(("",) * board.width)
+        any_turns = Census(board, by_player=False).by_ply(board.stems)
         self.by_ply = [count * min(sqrt(2.6 / pi / (t or 0.5)), 1) for t, count in enumerate(any_turns)]
         self.states, self.widest_ply = sum(self.by_ply), int(max(self.by_ply))
-        self.widest_in_a_piece = max(_WIDEST_PLY, self.widest_ply >> 10)
+        # Larger pieces overlap less. But a later start should not need much more memory than the empty board.
+        least, shift = (2 * _WIDEST_PLY, 10) if request.start.ply else (_WIDEST_PLY, 6)
+        self.widest_in_a_piece = max(least, self.widest_ply >> shift)
         self.need = Need("columns method", int(self.states))
 
     @cached_property
     def walks(self) -> bool:
         """Whether orders are counted by a walk, and not by a circuit."""
-        if self.positions or self.board.width > _MAX_CIRCUIT_WIDTH:
-            return not self.positions
+        if self.positions or any(self.board.bases):
+            return False
+        if self.board.width > _MAX_CIRCUIT_WIDTH:
+            return True
         walk, circuit = _by_walks(self.board, self.states), _by_circuit(self.board, self.states, False)
         return walk.build_seconds + walk.seconds < circuit.build_seconds + circuit.seconds
 
@@ -132,10 +139,10 @@ class Budget:
         """Their results get an eighth of the memory."""
         return self._resources.memory // 8 // (_RESULT_BYTES * (self.board.depth + 1))
 
-    def pieces(self) -> list[StemPiece]:
+    def pieces(self, saved: list[Stems]) -> list[StemPiece]:
         """The longest first."""
         pieces = []
-        for piece in cut(self.board, self.widest_in_a_piece, self._fits):
+        for piece in cut(self.board, self.widest_in_a_piece, self._fits, saved):
             pieces.append(piece)
             self._resources.report("cutting into pieces", len(pieces), None)
             if len(pieces) > self.most_pieces or not self._fits(piece):
@@ -161,14 +168,16 @@ class Budget:
 
 def _by_circuit(board: WordBoard, states: float, positions: bool) -> Effort:
     width, k = board.width, board.k
-    orders, windows = factorial(width) // 2, max(width - k + 1, 1)
+    alike, windows = Counter(map(len, board.bases)).values(), max(width - k + 1, 1)
+    orders = prod(map(factorial, alike)) // board.images
     diagonals = 2 * max(board.rows - k + 1, 0) * board.diagonals * (k <= width)
-    in_windows = orders // factorial(windows - 1) * diagonals * k
+    in_windows = min(orders * windows, perm(width, min(k, width)) // 2) * diagonals * k
     if positions:
         terms, wires, counts = (width + 1) * orders * (windows + 1) + (k + 1) * in_windows, 4 * orders, 4
     else:
         terms, wires, counts = orders * windows + in_windows, orders // 5, 1
-    lanes = states + 2048 * board.depth  # a run takes 512 states, however few are left
+        terms //= 2 if board.meets_in_the_middle else 1
+    lanes = states + 1024 * board.depth  # a run takes 256 states, however few are left
     seconds = lanes * (_STATE_SECONDS + terms * _TERM_SECONDS)
     task_bytes = wires * _WIRE_BYTES + counts * _BATCH_BYTES
     return Effort(terms * _BUILD_SECONDS, seconds, terms * _TERM_BYTES, task_bytes)

@@ -1,52 +1,46 @@
 """Runs a circuit over the states that a piece owns.
 
-wires[8 * wire + tile]    bit 8 * i + j is the wire's value for left state i and right state j of a tile
+wires[4 * wire + tile]    bit 8 * i + j is the wire's value for left state i and right state j of a tile
 counts[tally, ...]        for each band, a matrix of its owned states, padded to whole tiles
-
-The gates work on vectors of 64-bit words, which LLVM fits to whatever registers the processor has. A *narrow*
-vector has 8 words, and a *wide* one is 8 narrow ones. They take the operators & | ^ and +.
 """
 
-import operator
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from symcount._methods.columns.circuit import ADD, FIRST_INPUT, GATES, NONE, WORDS, Circuit
+from symcount._methods.columns.circuit import ADD, FIRST_INPUT, GATES, MULTIPLY, NONE, PAIRS, WORDS, Circuit
 from symcount._methods.columns.states import SIDE, Half
 from symcount._methods.columns.words import WordBoard
-from symcount._runtime.kernels import borrowing, extending, inlined, intrinsic, ir, subroutine, types
+from symcount._runtime.kernels import borrowing, inlined, subroutine
 from symcount._runtime.tasks import Array
+from symcount._runtime.vectors import aligned, bits_of, fitted, joined, loader, parts, store
 
 _FLAGS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
 _AS_ROWS = (_FLAGS * np.uint8(255)).view("<i8")[:, 0]
 _AS_COLUMNS = np.arange(256, dtype=np.uint8).repeat(SIDE).view("<i8")
 _NO_PARENTS = np.empty(0, np.uint16)
 
-_WORD, _INDEX = ir.IntType(64), ir.IntType(32)
+wire = loader(WORDS)
 
 
 class CircuitCounter:
     def __init__(self, circuit: Circuit, board: WordBoard, left: Half, right: Half, room: int) -> None:
-        self._circuit, self._width = circuit, board.width
+        self._circuit, self._board = circuit, board
         self._cells = _AS_ROWS[left.cells], _AS_COLUMNS[right.cells]
+        slots, cells = np.r_[left.slots, right.slots], 2 * board.rows
+        inputs = FIRST_INPUT + slots[:, None] * cells + np.arange(cells)
+        self._inputs = WORDS * inputs.astype(np.uint64).ravel()
         self._repeats = left.repeats, right.repeats
-        self._wires, self._places = _aligned(circuit.words), np.empty((WORDS, 2), np.int64)
-        self._counts = _aligned(len(circuit.tallies) * room).reshape(len(circuit.tallies), room)
+        self._wires, self._places = aligned(np.int64, circuit.words), np.empty((WORDS, 2), np.int64)
+        self._counts = aligned(np.int32, len(circuit.tallies), room)
 
     def boards(self, bands: Array, parents: Array = _NO_PARENTS) -> Array:
         """The distinct boards that pass each test. A circuit for positions needs the ply's `parents`."""
-        counts, asked = self._counts, self._width if len(parents) else 0
-        _count_orders(counts, bands, *self._cells, parents, asked, self._circuit, self._wires, self._places)
-        _drop_repeats(counts, bands, *self._repeats, min(self._width, 2))
+        counts, asked = self._counts, self._board.width if len(parents) else 0
+        inputs = *self._cells, self._inputs, parents, asked
+        _count_orders(counts, bands, *inputs, self._circuit, self._wires, self._places)
+        _drop_repeats(counts, bands, *self._repeats, self._board.images)
         return counts
-
-
-def _aligned(words: int) -> Array:
-    """Zeros that begin on a cache line."""
-    spare = np.zeros(words + WORDS, np.int64)
-    return spare[-spare.ctypes.data // spare.itemsize % WORDS :][:words]
 
 
 @borrowing
@@ -55,6 +49,7 @@ def _count_orders(
     bands: Array,
     left_cells: Array,
     right_cells: Array,
+    inputs: Array,
     parents: Array,
     columns: int,
     circuit: Circuit,
@@ -62,14 +57,15 @@ def _count_orders(
     places: Array,
 ) -> None:
     """`places` is scratch: where each waiting tile's counts go, and the step between their rows."""
-    first_right = FIRST_INPUT + left_cells.shape[1]
-    first_parent = first_right + right_cells.shape[1]
+    left_inputs, right_inputs = inputs[: left_cells.shape[1]], inputs[left_cells.shape[1] :]
+    first_parent = FIRST_INPUT + len(inputs)
     tiles = 0
     for band in bands:
         for i in range(0, band.owned_lefts, SIDE):
             for j in range(0, band.owned_rights, SIDE):
-                _set_inputs(wires, WORDS * FIRST_INPUT + tiles, left_cells, (band.left + i) // SIDE)
-                _set_inputs(wires, WORDS * first_right + tiles, right_cells, (band.right + j) // SIDE)
+                if j < WORDS * SIDE:  # later tiles find the same left states there
+                    _set_inputs(wires[tiles:], left_inputs, left_cells[(band.left + i) // SIDE])
+                _set_inputs(wires[tiles:], right_inputs, right_cells[(band.right + j) // SIDE])
                 if columns:
                     _set_parents(wires[WORDS * first_parent + tiles :], parents, columns, band, i, j)
                 places[tiles, 0] = band.orders_at + i * band.orders_step + j
@@ -83,9 +79,9 @@ def _count_orders(
 
 
 @inlined
-def _set_inputs(wires: Array, first: int, cells: Array, group: int) -> None:
-    for cell in range(cells.shape[1]):
-        wires[np.uint64(first + WORDS * cell)] = cells[group, cell]
+def _set_inputs(wires: Array, inputs: Array, cells: Array) -> None:
+    for cell in range(len(cells)):
+        wires[inputs[cell]] = cells[cell]
 
 
 @inlined
@@ -101,169 +97,152 @@ def _set_parents(wires: Array, parents: Array, columns: int, band: Any, i: int, 
 
 @subroutine
 def _run(counts: Array, circuit: Circuit, wires: Array, places: Array) -> None:
-    tape, tallies = circuit.tape, circuit.tallies
     for stage in circuit.stages:
-        at, products, terms, output = stage.tape, stage.products, stage.terms, stage.output
-        step = products * terms * GATES
-        if stage.kind == ADD:
-            ones = twos = fours = narrow(0)
-            for group in range(stage.groups):
-                a, b, c, d, e, f, g, h = parts(_any_product(wires, tape, at + group * step, products, terms))
-                ones, two = _add(ones, a, b)
-                ones, other_two = _add(ones, c, d)
-                twos, four = _add(twos, two, other_two)
-                ones, two = _add(ones, e, f)
-                ones, other_two = _add(ones, g, h)
-                twos, other_four = _add(twos, two, other_two)
-                fours, eight = _add(fours, four, other_four)
-                put(wires, output + WORDS * (3 + group), eight)
-            put(wires, output, ones)
-            put(wires, output + WORDS, twos)
-            put(wires, output + WORDS * 2, fours)
+        own, out = circuit.tape[stage.tape :], wires[stage.output :]
+        # The commonest shapes are quicker as constants.
+        if stage.kind == ADD and stage.products == 1 and stage.terms == 4:
+            _add_gates(out, wires, own, stage.groups, 1, 4)
+        elif stage.kind == ADD and stage.products == 1:
+            _add_gates(out, wires, own, stage.groups, 1, stage.terms)
+        elif stage.kind == ADD:
+            _add_gates(out, wires, own, stage.groups, stage.products, stage.terms)
+        elif stage.kind == PAIRS:
+            _add_pairs(out, wires, own, stage.groups)
+        elif stage.kind == MULTIPLY:
+            _add_products(out, wires, own, stage.groups)
+        elif stage.terms == 2:
+            _set_gates(out, wires, own, stage.groups, stage.products, 2, stage.kind == NONE)
         else:
-            flip = wide(-1 if stage.kind == NONE else 0)
-            for group in range(stage.groups):
-                found = _any_product(wires, tape, at + group * step, products, terms)
-                put(wires, output + WORDS * GATES * group, found ^ flip)
+            _set_gates(out, wires, own, stage.groups, stage.products, stage.terms, stage.kind == NONE)
+    _read_tallies(counts, circuit.tallies, wires, places)
+
+
+@inlined
+def _read_tallies(counts: Array, tallies: Array, wires: Array, places: Array) -> None:
+    """From a wire for each bit to a number for each state, 8 bits at a time."""
     for tally in range(len(tallies)):
         for tile in range(len(places)):
-            total = wide(0)
-            for bit in range(tallies.shape[1]):
-                total = total + total + bits(wires[tallies[tally, bit] + tile])
+            total = fitted(bits_of(0), counts)
+            for first in range(0, tallies.shape[1], 8):
+                byte = bits_of(0)
+                for bit in range(7, -1, -1):
+                    byte = byte + byte + bits_of(wires[tallies[tally, first + bit] + tile])
+                total = total | (fitted(byte, counts) & 255) << first
             at = tally * counts.shape[1] + places[tile, 0]
             for row in parts(total):
-                put(counts, at, row)
+                store(counts, at, row)
                 at += places[tile, 1]
 
 
 @inlined
-def _any_product(wires: Array, tape: Array, at: int, products: int, terms: int) -> Any:
-    found = wide(0)
-    for product in range(products):
-        first = at + product * terms * GATES
-        whole = gather(wires, tape, first)
-        for term in range(1, terms):
-            whole = whole & gather(wires, tape, first + term * GATES)
-        found = found | whole
+def _set_gates(
+    out: Array, wires: Array, tape: Array, groups: int, products: int, terms: int, flip: bool
+) -> None:
+    for group in range(groups):
+        store(out, WORDS * GATES * group, _any_product(wires, tape, group, products, terms) ^ -flip)
+
+
+@inlined
+def _add_gates(out: Array, wires: Array, tape: Array, groups: int, products: int, terms: int) -> None:
+    ones = twos = fours = wire(wires, 0)
+    for group in range(groups):
+        a, b, c, d, e, f, g, h = parts(_any_product(wires, tape, group, products, terms))
+        ones, two = _add(a, b, ones)
+        ones, other_two = _add(c, d, ones)
+        twos, four = _add(two, other_two, twos)
+        ones, two = _add(e, f, ones)
+        ones, other_two = _add(g, h, ones)
+        twos, other_four = _add(two, other_two, twos)
+        fours, eight = _add(four, other_four, fours)
+        store(out, WORDS * (3 + group), eight)
+    store(out, 0, joined((ones, twos)))
+    store(out, WORDS * 2, fours)
+
+
+@inlined
+def _add_pairs(out: Array, wires: Array, tape: Array, pairs: int) -> None:
+    for pair in range(pairs):
+        store(out, 2 * WORDS * pair, joined(_pair(wires, tape, 2 * pair)))
+
+
+@inlined
+def _pair(wires: Array, tape: Array, at: int) -> tuple[Any, Any]:
+    """Whether just one of two orders passes both its windows, and whether both do."""
+    (a, b), (c, d) = _two(wires, tape, at), _two(wires, tape, at + 1)
+    return a & b ^ c & d, a & b & (c & d)
+
+
+@inlined
+def _add_products(out: Array, wires: Array, tape: Array, terms: int) -> None:
+    """tape = the sum's wires, before and after; for each term, its left pair, and 3 ends with windows"""
+    (ones, twos), (fours, eights) = _two(wires, tape, 0), _two(wires, tape, 1)
+    for term in range(terms):
+        at = 3 + 5 * term
+        a, d = _end(wires, tape, at + 2)
+        b, e = _end(wires, tape, at + 3)
+        c, f = _end(wires, tape, at + 4)
+        (one, carry), (two, four) = _add(a, b, c), _add(d, e, f)
+        two, four = two ^ carry, four | two & carry  # the sum is at most 6
+        single, double = _pair(wires, tape, at)
+        ones, carry = ones ^ one & single, ones & (one & single)
+        twos, carry = _add(twos, two & single | one & double, carry)
+        fours, carry = _add(fours, four & single | two & double, carry)
+        eights, carry = _add(eights, four & double, carry)
+        store(out, WORDS * term, carry)
+    store(wires, tape[2] >> 32, joined((ones, twos, fours, eights)))
+
+
+@inlined
+def _end(wires: Array, tape: Array, at: int) -> tuple[Any, Any]:
+    """A right end's two wires, where its middle window passes."""
+    single, window = _two(wires, tape, at)
+    return single & window, wire(wires, (tape[np.uint64(at)] & 0xFFFFFFFF) + WORDS) & window
+
+
+@inlined
+def _any_product(wires: Array, tape: Array, group: int, products: int, terms: int) -> Any:
+    """A vector with the wires of the group's gates, end to end."""
+    at = group * products * terms
+    found = _product(wires, tape, at, terms)
+    for product in range(1, products):
+        found = found | _product(wires, tape, at + product * terms, terms)
     return found
+
+
+@inlined
+def _product(wires: Array, tape: Array, at: int, terms: int) -> Any:
+    whole = _eight(wires, tape, 4 * at)
+    for term in range(1, terms):
+        whole = whole & _eight(wires, tape, 4 * (at + term))
+    return whole
+
+
+@subroutine
+def _eight(wires: Array, tape: Array, at: int) -> Any:
+    first = _two(wires, tape, at) + _two(wires, tape, at + 1)
+    return joined(first + _two(wires, tape, at + 2) + _two(wires, tape, at + 3))
+
+
+@subroutine
+def _two(wires: Array, tape: Array, at: int) -> tuple[Any, Any]:
+    """The wires that one word of the tape names."""
+    both = tape[np.uint64(at)]
+    return wire(wires, both & 0xFFFFFFFF), wire(wires, both >> 32)
 
 
 @inlined
 def _add(a: Any, b: Any, c: Any) -> tuple[Any, Any]:
     """The sum of three bits, and its carry."""
-    return a ^ b ^ c, a & b | (a | b) & c
+    return a ^ b ^ c, a & b | (a ^ b) & c
 
 
 @borrowing
 def _drop_repeats(counts: Array, bands: Array, left: Array, right: Array, images: int) -> None:
-    """From orders of columns to boards. Each quotient is whole and small, so a float holds it exactly."""
+    """From orders to boards. All these numbers are whole and below 2²⁴, so floats hold them exactly."""
     for tally in range(len(counts)):
         for band in bands:
             repeats = right[band.right : band.right + band.owned_rights]
             for i in range(band.owned_lefts):
                 row, own = counts[tally, band.orders_at + i * band.orders_step :], left[band.left + i]
                 for j in range(len(repeats)):
-                    row[j] = np.int64(row[j] * images / (own * repeats[j]))
-
-
-class _Vector(types.Type):  # type: ignore[misc]
-    def __init__(self, words: int) -> None:
-        self.words = words
-        super().__init__(f"Vector({words})")
-
-
-@extending.register_model(_Vector)
-class _Model(extending.models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, vector: _Vector) -> None:
-        super().__init__(manager, vector, ir.VectorType(_WORD, vector.words))
-
-
-_NARROW, _WIDE = _Vector(8), _Vector(64)
-
-
-def _define_operator(function: Callable[..., Any], instruction: str) -> None:
-    def same_type(one: Any, other: Any) -> Any:
-        return one if isinstance(one, _Vector) and one == other else None
-
-    extending.type_callable(function)(lambda _: same_type)
-    extending.lower_builtin(function, _Vector, _Vector)(
-        lambda _context, builder, _signature, operands: getattr(builder, instruction)(*operands)
-    )
-
-
-for _name in ("and_", "or_", "xor", "add"):
-    _define_operator(getattr(operator, _name), _name)
-
-
-def _shuffled(builder: Any, one: Any, other: Any, picks: Any) -> Any:
-    return builder.shuffle_vector(one, other, ir.VectorType(_INDEX, len(picks))(list(picks)))
-
-
-def _address(context: Any, builder: Any, array_type: Any, array: Any, at: Any) -> Any:
-    return builder.gep(context.make_array(array_type)(context, builder, array).data, [at])
-
-
-def _filled(vector: _Vector) -> Callable[[int], Any]:
-    """A vector with the same word throughout."""
-
-    def filled(_: Any, word: Any) -> Any:
-        def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            single = builder.bitcast(arguments[0], ir.VectorType(_WORD, 1))
-            return _shuffled(builder, single, single, [0] * vector.words)
-
-        return vector(types.int64), emit
-
-    return intrinsic(filled)  # type: ignore[no-any-return]
-
-
-def _gather(_: Any, words: Any, tape: Any, at: Any) -> Any:
-    """The 8 narrow vectors that begin at words[tape[at]] to words[tape[at + 7]], as a wide one."""
-
-    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        first, parts = _address(context, builder, tape, arguments[1], arguments[2]), []
-        for part in range(8):
-            offset = builder.zext(builder.load(builder.gep(first, [_WORD(part)])), _WORD)
-            address = _address(context, builder, words, arguments[0], offset)
-            parts.append(
-                builder.load(builder.bitcast(address, ir.VectorType(_WORD, 8).as_pointer()), align=8)
-            )
-        while len(parts) > 1:
-            both = range(2 * parts[0].type.count)
-            parts = [_shuffled(builder, a, b, both) for a, b in zip(parts[::2], parts[1::2], strict=True)]
-        return parts[0]
-
-    return _WIDE(words, tape, types.int64), emit
-
-
-def _put(_: Any, words: Any, at: Any, vector: Any) -> Any:
-    """Writes a vector from words[at] on."""
-
-    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, words, arguments[0], arguments[1])
-        builder.store(arguments[2], builder.bitcast(address, arguments[2].type.as_pointer()), align=8)
-
-    return types.void(words, types.int64, vector), emit
-
-
-def _parts(_: Any, vector: Any) -> Any:
-    """A wide vector as 8 narrow ones."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        parts = [_shuffled(builder, arguments[0], arguments[0], range(at, at + 8)) for at in range(0, 64, 8)]
-        return context.make_tuple(builder, signature.return_type, parts)
-
-    return types.UniTuple(_NARROW, 8)(_WIDE), emit
-
-
-def _bits(_: Any, word: Any) -> Any:
-    """A wide vector with a word, 0 or 1, for each bit."""
-
-    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        flags = builder.bitcast(arguments[0], ir.VectorType(ir.IntType(1), 64))
-        return builder.zext(flags, ir.VectorType(_WORD, 64))
-
-    return _WIDE(types.int64), emit
-
-
-narrow, wide = _filled(_NARROW), _filled(_WIDE)
-gather, put, parts, bits = map(intrinsic, (_gather, _put, _parts, _bits))
+                    row[j] = np.int32(np.float32(row[j]) * np.float32(images) / (own * repeats[j]))

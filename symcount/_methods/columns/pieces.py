@@ -11,7 +11,7 @@ from itertools import combinations_with_replacement, product
 from math import inf
 from typing import NamedTuple
 
-from symcount._methods.columns.words import Census, Stems, WordBoard
+from symcount._methods.columns.words import TAKEN, Census, Stems, WordBoard, added
 
 SMALL_PIECE = 1 << 22  # states
 LARGEST_SHARE = 8  # a piece should hold at most 1/8 of the states, so that the cores end together
@@ -40,22 +40,33 @@ class StemPiece(NamedTuple):
         return _PIECE_WORK + _HALF_STATE_WORK * self.half_states + self.states
 
 
-def cut(board: WordBoard, widest_ply: int, fits: Callable[[StemPiece], bool]) -> Iterator[StemPiece]:
+def cut(
+    board: WordBoard, widest_ply: int, fits: Callable[[StemPiece], bool], saved: list[Stems]
+) -> Iterator[StemPiece]:
     """A piece that does not fit is cut at any cost, while its stems can grow. One that is merely large,
-    or wider than `widest_ply`, is cut if that adds little work. Any other is cut if that saves some."""
+    or wider than `widest_ply`, is cut if that adds little work. Any other is cut if that saves some.
+    But the `saved` pieces of an earlier run come out again, if they fit."""
     cutter = _Cutter(board)
-    waiting = [cutter.piece(("",) * board.width)]
-    largest = max(waiting[0].states // LARGEST_SHARE, SMALL_PIECE)
+    waiting = [(cutter.piece(board.stems), saved)]
+    largest = max(waiting[0][0].states // LARGEST_SHARE, SMALL_PIECE)
     while waiting:
-        piece = waiting.pop()
+        piece, saved = waiting.pop()
+        is_kept = piece.stems in saved and fits(piece)
+        is_due = bool(saved) or not fits(piece)
         large = piece.states > largest or piece.widest_ply > widest_ply
         lopsided = piece.work > 2 * (piece.states + _PIECE_WORK)
-        parts = cutter.parts(piece.stems) if large or lopsided or not fits(piece) else []
-        allowed = piece.work * (_MORE_WORK if large else 1) if fits(piece) else inf
+        parts = cutter.parts(piece.stems) if (large or lopsided or is_due) and not is_kept else []
+        allowed = inf if is_due else piece.work * (_MORE_WORK if large else 1)
         if parts and sum(part.work for part in parts) < allowed:
-            waiting += parts
+            waiting += [(part, [each for each in saved if _is_within(each, part.stems)]) for part in parts]
         else:
             yield piece
+
+
+def _is_within(stems: Stems, shorter: Stems) -> bool:
+    pairs = product(stems, set(shorter))
+    roots = (root for stem, root in pairs if stem.startswith(root) and TAKEN not in stem[len(root) :])
+    return tuple(sorted(roots)) == shorter
 
 
 class _Cutter:
@@ -78,7 +89,7 @@ class _Cutter:
         others = [other for other in stems if other != stem]
         longer = combinations_with_replacement(self._board.taller(stem), stems.count(stem))
         parts = (tuple(sorted([*others, *group])) for group in longer)
-        return [self.piece(part) for part in parts if any(stem.startswith("X") for stem in part)]
+        return [self.piece(part) for part in parts if any(added(stem)[:1] != "O" for stem in part)]
 
 
 def _halves(stems: Stems) -> Iterator[tuple[Stems, Stems]]:

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symcount._methods.columns.words import PLAYERS, Stems, WordBoard, owns
+from symcount._methods.columns.words import PLAYERS, Stems, WordBoard, added, owns
 from symcount._runtime.kernels import borrowing
 from symcount._runtime.tasks import Array
 
@@ -57,12 +57,13 @@ class Moves(NamedTuple):
     first: Array  # [player, state]: the state's moves run from here to the next state's `first`
     parent: Array
     child: Array
-    column: Array  # which of the child's words gains the mark, as a bit
+    column: Array  # the slot of the child's word that gains the mark, as a bit
 
 
 class Half(NamedTuple):
     grades: Grades
     moves: Moves
+    slots: Array  # [column]: its place among a circuit's inputs
     spellings: list[str]
     words: Array  # [column, state]: places in `spellings`
     repeats: Array  # [state]: the orders of its words that change nothing
@@ -83,7 +84,7 @@ class _Words(NamedTuple):
     lowered: Array  # the word less its top mark
 
 
-def half_of(board: WordBoard, stems: Stems, first_column: int) -> Half:
+def half_of(board: WordBoard, stems: Stems, slots: Array) -> Half:
     known, begins = _words_of(board, stems)
     heights = known.marks.sum(axis=0)
     listed, trie = _multisets(begins, heights, board.depth)
@@ -96,18 +97,17 @@ def half_of(board: WordBoard, stems: Stems, first_column: int) -> Half:
     count = np.count_nonzero((heights > 0)[words])
     moves = Moves(np.empty((2, states + 1), np.uint32), *np.empty((3, count), np.uint32))
     scratch = np.empty(len(stems), np.int64)
-    _list_moves(moves, words, known.top, known.lowered, trie, ranks, own_ranks, first_column, scratch)
+    _list_moves(moves, words, known.top, known.lowered, trie, ranks, own_ranks, slots, scratch)
 
-    repeats, run = np.ones(states), np.ones(states)
-    for same in words[1:] == words[:-1]:
+    repeats, run = np.ones((2, states), np.float32)
+    for same in words[1:] == words[:-1]:  # only a circuit uses these, and 10! is exact
         run = run * same + 1
         repeats *= run
     cells = np.zeros((states // SIDE, len(stems) * 2 * board.rows), np.uint8)
     _slice_cells(cells, words, known.cells)
-    open_columns = (heights < board.height)[words].sum(axis=0)
-    return Half(
-        grades, moves, known.spellings, words, repeats, open_columns, _total(known.threats, words), cells
-    )
+    has_room = np.array([len(word) < board.height for word in known.spellings], bool)
+    open_columns, threats = has_room[words].sum(axis=0, dtype=np.int32), _total(known.threats, words)
+    return Half(grades, moves, slots, known.spellings, words, repeats, open_columns, threats, cells)
 
 
 def _whole_tiles(states: Array) -> Array:
@@ -127,10 +127,10 @@ def _words_of(board: WordBoard, stems: Stems) -> tuple[_Words, list[int]]:
         marks=cells.sum(axis=1).T,
         threats=np.array([[board.threatens(word, mark) for word in spellings] for mark in PLAYERS], np.int64),
         owned=np.array([owns(stem, word) for stem, word in listed], bool),
-        top=np.array([PLAYERS.index(word[-1]) if word else -1 for word in spellings], np.int64),
-        lowered=np.array([place[stem, word[:-1]] for stem, word in listed], np.int64),
+        top=np.array([PLAYERS.index(word[-1]) if added(word) else -1 for word in spellings], np.int64),
+        lowered=np.array([place.get((stem, word[:-1]), 0) for stem, word in listed], np.int64),
     )
-    return words, [place[stem, ""] for stem in stems]
+    return words, [place[stem, stem.removesuffix(added(stem))] for stem in stems]
 
 
 def _total(by_player: Array, words: Array) -> Array:
@@ -184,7 +184,7 @@ def _list_moves(
     trie: Array,
     ranks: Array,
     own_ranks: Array,
-    first_column: int,
+    slots: Array,
     parent: Array,
 ) -> None:
     """`ranks` go by the trie's numbers, and `own_ranks` by place. `parent` is scratch."""
@@ -207,7 +207,7 @@ def _list_moves(
                 for other in range(columns):
                     node = trie[node] + parent[other]
                 moves.parent[move], moves.child[move] = ranks[node], own_ranks[state]
-                moves.column[move] = 1 << first_column + column
+                moves.column[move] = 1 << slots[column]
                 move += 1
         moves.first[player, states] = move
 
@@ -252,7 +252,7 @@ class PlyBands:
         bands["orders_at"] = _offsets(room, np.searchsorted(starts, np.arange(len(bands)), "right"))
         self.orders_room = int((bands["orders_at"] + room).max())
         sizes = bands["lefts"] * bands["rights"]
-        self.states, self.widest_ply = int(sizes.sum()), int((bands["at"] + sizes).max())
+        self.by_ply = np.bincount(ply, sizes, depth + 1).astype(int).tolist()  # far below 2⁵³
         self._bands, self._starts = bands, [*starts.tolist(), len(bands)]
         self._first_batch = np.searchsorted(ply[starts], np.arange(depth + 2)).tolist()
 

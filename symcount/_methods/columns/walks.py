@@ -63,7 +63,7 @@ class WalkCounter:
         )
         self._partial = np.zeros((most_subsets(board), len(self._steps)), np.int64)
         self._scratch = np.empty((4, board.width + 1), np.int64)
-        self._counts = np.empty((count_digits(board), room), np.int64)
+        self._counts = np.empty((count_digits(board), room), np.int32)
 
     def boards(self, bands: Array) -> Array:
         """The line-free boards of each owned state, as [digit, ...], laid out as a circuit's tally is."""

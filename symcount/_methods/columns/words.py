@@ -1,6 +1,7 @@
 """The board as words, the number of its states, and bounds on the numbers that a state holds.
 
-X stands for whoever moves first.
+X stands for whoever is next at the start. A word has a `_` for each of the start's marks, so only columns of
+one height can change places. Those marks themselves matter to the orders alone.
 """
 
 from collections import Counter
@@ -14,7 +15,7 @@ from typing import Any, NamedTuple
 from symcount._methods.requests import Request
 from symcount._runtime.tasks import stop_if_abandoned
 
-PLAYERS = "XO"
+PLAYERS, TAKEN = "XO", "_"
 
 Stems = tuple[str, ...]  # one for each column, in order
 
@@ -27,28 +28,52 @@ class WordBoard(NamedTuple):
     k: int
     diagonals: bool
     depth: int  # the last ply that is counted
+    bases: tuple[str, ...]  # the start's marks in each column
 
     @classmethod
     def of(cls, request: Request[Any]) -> "WordBoard":
-        grid = request.start.rules.grid
+        start, grid = request.start, request.start.rules.grid
         assert grid is not None
-        height, width = grid.shape
-        return cls(height, width, min(grid.k or 0, max(grid.shape) + 1), grid.diagonals, request.depth)
+        names = dict(zip(start.sides, PLAYERS, strict=True))
+        bases = ("".join(names.get(start.marks[cell], "") for cell in each) for each in start.rules.columns)
+        (height, width), k = grid.shape, min(grid.k or 0, max(grid.shape) + 1)
+        return cls(height, width, k, grid.diagonals, request.depth, tuple(bases))
 
     @property
     def rows(self) -> int:
         """Those that play can reach."""
-        return min(self.height, self.depth)
+        return min(self.height, max(map(len, self.bases)) + self.depth)
+
+    @property
+    def stems(self) -> Stems:
+        """Of the whole count."""
+        return tuple(sorted(TAKEN * len(base) for base in self.bases))
+
+    @property
+    def is_symmetric(self) -> bool:
+        return self.bases == self.bases[::-1]
+
+    @property
+    def images(self) -> int:
+        """How many orders each one that is tried stands for."""
+        return 2 if self.is_symmetric and self.width > 1 else 1
+
+    @property
+    def meets_in_the_middle(self) -> bool:
+        """Whether a circuit can count the orders of the two ends apart."""
+        return self.width == self.k + 4 >= 8 and not any(self.bases)
+
+    @property
+    def open_columns(self) -> int:
+        return sum(len(base) < self.height for base in self.bases)
 
     def taller(self, word: str) -> list[str]:
         """The words of one more mark. No word holds a vertical line."""
-        if len(word) == self.rows:
-            return []
-        return [word + mark for mark in PLAYERS if not (word + mark).endswith(mark * self.k)]
+        return [word + mark for mark in PLAYERS if self._has_room(word) and not self.threatens(word, mark)]
 
     def words(self, stem: str) -> Iterator[str]:
         """What a column with this stem can hold at any time, the shortest first."""
-        yield from (stem[:height] for height in range(len(stem)))
+        yield from (stem[:height] for height in range(stem.count(TAKEN), len(stem)))
         level = [stem]
         while level:
             yield from level
@@ -56,12 +81,19 @@ class WordBoard(NamedTuple):
 
     def threatens(self, word: str, mark: str) -> bool:
         """Whether one more `mark` makes a vertical line."""
-        return len(word) < self.rows and (word + mark).endswith(mark * self.k)
+        return self._has_room(word) and (word + mark).endswith(mark * self.k)
+
+    def _has_room(self, word: str) -> bool:
+        return len(word) < min(self.height, word.count(TAKEN) + self.depth)
+
+
+def added(word: str) -> str:
+    return word.lstrip(TAKEN)
 
 
 def owns(stem: str, word: str) -> bool:
     """A short word lies under several stems. It is counted with the one that goes on in alternate marks."""
-    rest = ("O" + stem)[len(word) :]
+    rest = ("O" + added(stem))[len(added(word)) :]
     return "XX" not in rest and "OO" not in rest
 
 
@@ -112,9 +144,10 @@ class Census:
     def _count_words(self, stem: str) -> Counter[tuple[int, int]]:
         """By marks and X's."""
         board, counted = self._board, int(self._by_player)
+        room, stem = min(board.height - stem.count(TAKEN), board.depth), added(stem)
         words = Counter((height, counted * stem[:height].count("X")) for height in range(len(stem)))
         level = Counter({(counted * stem.count("X"), stem[len(stem.rstrip(stem[-1:])) :]): 1})  # with top run
-        for height in range(len(stem), board.rows + 1):
+        for height in range(len(stem), room + 1):
             below, level = level, Counter()
             for (xs, run), count in below.items():
                 words[height, xs] += count
@@ -170,8 +203,8 @@ class Weights(NamedTuple):
 
     @property
     def digit_bits(self) -> int:
-        """A digit from each parent, times a factor, fits a signed word with its carry."""
-        return 63 - (len(self.factors[0]) * max(map(max, self.factors))).bit_length()
+        """A digit may have one bit more. One from each parent, times a factor, fits a signed word."""
+        return 62 - (len(self.factors[0]) * max(map(max, self.factors))).bit_length()
 
     @property
     def digits(self) -> list[int]:
@@ -196,5 +229,6 @@ def chances(board: WordBoard) -> Weights:
 
 def _open_columns(board: WordBoard, ply: int) -> range:
     """How many there can be, unless the board is full."""
-    empty = board.height * board.width - ply
-    return range(max(board.width - ply // board.height, 1), min(board.width, empty) + 1)
+    rooms = sorted(board.height - len(base) for base in board.bases)
+    most_full = sum(moves <= ply for moves in accumulate(rooms))
+    return range(max(board.width - most_full, 1), min(board.open_columns, sum(rooms) - ply) + 1)

@@ -1,4 +1,4 @@
-"""The ring method: the games of 4x4x4.
+"""The ring method: the games and positions of 4x4x4.
 
 Why it is right:
 - Games follow from the number of line-free boards, as `line_free` shows.
@@ -6,9 +6,12 @@ Why it is right:
   on the *hub*: the corners and the centre. The other six blocks form a ring, with four lines at each *joint*.
 - By inclusion and exclusion, each of those lines is left free, or is forced to be one player's and counts
   negatively. So a joint has 81 states, a block is a matrix of polynomials in the two players' marks, and the
-  line-free boards are the trace of the six matrices' product (`trace`).
+  line-free boards are the trace of the six matrices' product (`blocks`, `trace`).
 - Patterns on the hub that leave the same lines open, up to symmetry and an exchange of the players, have the
   same trace. It is found once, with their multiplicity as a weight (`counts`).
+- The moves that make a line follow from the line-free boards too. Two lines share at most one cell, so a won
+  board has one last move, unless it has a *lone* line. Then any new mark on that can have been the last, and
+  all but one are *surplus*. To sum those, a player's line gets the weight surplus·ε, and not 0, with ε² = 0.
 """
 
 from math import comb
@@ -16,7 +19,7 @@ from typing import Any
 
 from symcount._methods.description import PLAIN, Cost, Method
 from symcount._methods.forecasting import DAY, Need
-from symcount._methods.requests import GAMES, ODDS, Request, Runner
+from symcount._methods.requests import GAMES, ODDS, POSITIONS, Request, Runner
 from symcount._methods.ring.cube import cube_of, symmetries_of
 from symcount._rules.start import Start
 from symcount._runtime.resources import Resources
@@ -25,7 +28,8 @@ from symcount._runtime.startup import Kernels
 _DISTINCT = 0.945  # for each empty cell of the hub, the share of patterns that do not merge with another
 
 # Measured, on one core.
-_SET_UP_SECONDS, _CLASS_SECONDS, _TRACE_SECONDS = 2, 7e-4, 0.017
+_SET_UP_SECONDS, _CLASS_SECONDS, _TRACE_SECONDS = 2, 2e-4, 0.004
+_LONE_LINES = 3.5  # times as long
 _PATTERN_BYTES, _THREAD_BYTES = 250, 30 << 20
 
 
@@ -37,6 +41,7 @@ def _cost_of(request: Request[Any], resources: Resources) -> Cost:
     classes = int(patterns * _DISTINCT**free) // (1 if start.ply else 2) + 1
     marks = min(len(start.empty) - free, 2 * depth)
     tracing = classes * (_CLASS_SECONDS + _TRACE_SECONDS * (marks / 48) ** 4)
+    tracing *= _LONE_LINES if request.question is POSITIONS else 1
     seconds = 0.1 + _SET_UP_SECONDS / 2 ** (16 - free) + tracing / resources.cores
     memory = patterns * _PATTERN_BYTES + resources.threads_in_a_process * _THREAD_BYTES
     return Need("ring method", classes, "patterns").cost(seconds, memory, resources, DAY)
@@ -45,7 +50,11 @@ def _cost_of(request: Request[Any], resources: Resources) -> Cost:
 def _load() -> list[Runner]:
     from symcount._methods.ring import counts
 
-    return [GAMES.answered_by(counts.games), ODDS.answered_by(counts.odds)]
+    return [
+        GAMES.answered_by(counts.games),
+        ODDS.answered_by(counts.odds),
+        POSITIONS.answered_by(counts.positions),
+    ]
 
 
 def _unsuited(start: Start) -> str | None:
@@ -56,7 +65,7 @@ def _unsuited(start: Start) -> str | None:
 
 RING = Method(
     name="ring",
-    answers={GAMES: PLAIN, ODDS: PLAIN},
+    answers={GAMES: PLAIN, ODDS: PLAIN, POSITIONS: PLAIN},
     allows={"no gravity", "misere", "any board", "later start", "more symmetries"},
     forecast=_cost_of,
     load=_load,

@@ -1,18 +1,20 @@
-"""Games and odds, from a trace for each class of patterns on the hub."""
+"""Each question, from a trace for each class of patterns on the hub."""
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from symcount._errors import self_check
 from symcount._methods.line_free import games_from, odds_from
 from symcount._methods.patterns import FIRST, NOBODY, pattern_classes
 from symcount._methods.requests import Request
-from symcount._methods.ring.cube import Cells, cube_of, symmetries_of
-from symcount._methods.ring.trace import Tracer, blocks_of
-from symcount._methods.rows import Row, finished
+from symcount._methods.ring.blocks import ring_of
+from symcount._methods.ring.cube import Cells, cube_of, surplus, symmetries_of
+from symcount._methods.ring.trace import Tracer
+from symcount._methods.rows import Row, by_outcome, finished
 from symcount._rules.start import Start
 from symcount._runtime.job import Job
 from symcount._runtime.tasks import Array, Result, Task, stop_if_abandoned
@@ -26,6 +28,7 @@ class Hubs(NamedTuple):
     classes: Array  # numbered from 0
     open_spokes: Array  # [row, block]: bit 2i + player is set if the player has the hub's half of spoke i
     marks: Array  # [row, player]
+    owners: Array  # 1 + the player who has a line within the hub, whose surplus is then in the weight; or 0
     weights: Array
 
 
@@ -33,46 +36,71 @@ def games(request: Request[list[Row]], job: Job) -> list[Row]:
     start, depth = request.start, request.depth
     if start.ending:
         return finished(start, depth)
-    results = job.run("tracing the ring", tasks_of(start, depth, job))
-    boards = [sum(figures) for figures in zip(*(result.figures for result in results), strict=True)]
-    # From the empty board, each pattern was counted both as it is and with the players exchanged.
-    return games_from(start, boards if start.ply else [count // 2 for count in boards], len(start.empty))
+    return games_from(start, _summed(start, depth, job, lone_lines=False), len(start.empty))
 
 
 def odds(request: Request[list[Row]], job: Job) -> list[Row]:
     return odds_from(request.start, games(request, job))
 
 
-def tasks_of(start: Start, depth: int, job: Job) -> list[Task]:
-    hubs = _hubs_of(start, depth, job)
+def positions(request: Request[list[Row]], job: Job) -> list[Row]:
+    start, depth = request.start, request.depth
+    if start.ending:
+        return finished(start, depth)
+    figures = _summed(start, depth, job, lone_lines=True)
+    line_free, surpluses, won = figures[: depth + 1], figures[depth + 1 :], [0]
+    for t in range(1, depth + 1):
+        winning_moves = line_free[t - 1] * (len(start.empty) - t + 1) - line_free[t] * ((t + 1) // 2)
+        won.append(winning_moves - surpluses[t])
+        self_check(won[t] <= winning_moves <= 4 * won[t], "a won board has from one to four last moves")
+    return by_outcome(start, zip(line_free, won, strict=True))
+
+
+def _summed(start: Start, depth: int, job: Job, lone_lines: bool) -> list[int]:
+    results = job.run("tracing the ring", tasks_of(start, depth, job, lone_lines))
+    sums = [sum(figures) for figures in zip(*(result.figures for result in results), strict=True)]
+    # From the empty board, each pattern was counted both as it is and with the players exchanged.
+    return sums if start.ply else [count // 2 for count in sums]
+
+
+def tasks_of(start: Start, depth: int, job: Job, lone_lines: bool) -> list[Task]:
+    hubs = _hubs_of(start, depth, job, lone_lines)
     firsts = np.searchsorted(hubs.classes, range(0, hubs.classes[-1] + 1, _CLASSES_IN_A_TASK))
     parts = {
         f"hubs-{low}-{high}": Hubs(*(column[low:high] for column in hubs))
         for low, high in pairwise([*firsts, len(hubs.classes)])
     }
-    return [Task(name, partial(_boards, start, depth, part)) for name, part in parts.items()]
+    return [Task(name, partial(_boards, start, depth, lone_lines, part)) for name, part in parts.items()]
 
 
-def _boards(start: Start, depth: int, hubs: Hubs) -> Result:
-    """The line-free boards at each depth that have these patterns."""
-    totals = start.most_marks[: depth + 1]
-    exchanged = not start.ply
-    tracer, boards = Tracer(blocks_of(start)), [0] * len(totals)
-    for _, members in groupby(range(len(hubs.classes)), hubs.classes.__getitem__):
+def _boards(start: Start, depth: int, lone_lines: bool, hubs: Hubs) -> Result:
+    """At each depth, the line-free boards that have these patterns. With `lone_lines`, there follows the
+    surplus of the boards whose only line is the last mover's."""
+    totals, exchanged = np.array(start.most_marks[: depth + 1]), not start.ply
+    tracer, leads = Tracer(ring_of(start), lone_lines), hubs.marks[:, 0] - hubs.marks[:, 1]
+    _, firsts, which = np.unique(hubs.classes, return_index=True, return_inverse=True)
+    # Classes that are traced together should want the same leads.
+    order = np.lexsort([extreme.reduceat(leads, firsts) for extreme in (np.minimum, np.maximum)])
+    batches, lanes = np.divmod(np.argsort(order)[which], tracer.patterns)
+    figures, mover = np.zeros((2, depth + 1), object), (np.arange(depth + 1) - 1) % 2
+    for batch in range(batches.max() + 1):
         stop_if_abandoned()
-        rows = list(members)
-        marks = hubs.marks[rows]
-        leads = marks[:, 0] - marks[:, 1]
-        most, least_lead = depth - marks.sum(axis=1).min(), -leads.max() - exchanged
-        ring = tracer.fillings(hubs.open_spokes[rows[0]], most, least_lead, 1 - leads.min())
-        for (a, b), weight in zip(marks.tolist(), hubs.weights[rows].tolist(), strict=True):
-            for t, total in enumerate(totals):
-                for x, o in [total, total[::-1]][: 1 + exchanged]:
-                    boards[t] += weight * ring[x - a, o - b] if x >= a and o >= b else 0
-    return Result(boards)
+        rows = batches == batch
+        lane, marks, owners, weights = lanes[rows], hubs.marks[rows], hubs.owners[rows], hubs.weights[rows]
+        open_spokes = hubs.open_spokes[firsts[order[batch * tracer.patterns :][: tracer.patterns]]]
+        most = depth - marks.sum(axis=1).min()
+        tracer.trace(open_spokes, most, -leads[rows].max() - exchanged, 1 - leads[rows].min())
+        for swap in range(1 + exchanged):
+            in_ring = totals[:, [swap, 1 - swap]] - marks[:, None]
+            figures[0] += tracer.weighed(lane, in_ring, weights * (owners == 0))
+            for owner in (1, 2) if lone_lines else ():
+                lone = tracer.weighed(lane + owner * tracer.patterns, in_ring, weights * (owners == 0))
+                lone += tracer.weighed(lane, in_ring, weights * (owners == owner))
+                figures[1] += np.where(mover ^ swap == owner - 1, lone, 0)
+    return Result(figures[: 1 + lone_lines].ravel().tolist())
 
 
-def _hubs_of(start: Start, depth: int, job: Job) -> Hubs:
+def _hubs_of(start: Start, depth: int, job: Job, lone_lines: bool) -> Hubs:
     """The patterns on the hub, in classes. A pattern is two sets of empty cells, the next player's first."""
     cube, group = cube_of(start.rules.lines), symmetries_of(start)
     free = [cell for cell in cube.hub if cell in start.empty]
@@ -84,13 +112,13 @@ def _hubs_of(start: Start, depth: int, job: Job) -> Hubs:
         blocked = [any(start.marks[cell] == start.sides[1 - player] for cell in part) for part in parts]
         return [(sets & need == need) & (not lost) for need, lost in zip(needs, blocked, strict=True)]
 
-    # Tables over every set of free cells: is it line-free, and which of its marks matter to the ring.
+    # Tables over every set of free cells: its lines, and which of its marks matter to the ring.
     sets, spokes = np.arange(1 << len(free)), [line for own in cube.spokes for line in own]
     needs = [sum(1 << free.index(cell) for cell in line if cell in free) for line in spokes]
-    allowed = [
-        ~np.any(halves(player, sets, cube.hub_lines), axis=0) & (np.bitwise_count(sets) <= (depth + 1) // 2)
-        for player in (0, 1)
-    ]
+    in_hub = [np.array(halves(player, sets, cube.hub_lines)) for player in (0, 1)]
+    lines = [complete.sum(axis=0) for complete in in_hub]
+    surpluses = [[surplus(start, line) for line in cube.hub_lines] @ complete for complete in in_hub]
+    few = np.bitwise_count(sets) <= (depth + 1) // 2
     active = [
         np.bitwise_or.reduce(
             [has * need for has, need in zip(halves(player, sets, spokes), needs, strict=True)]
@@ -102,14 +130,17 @@ def _hubs_of(start: Start, depth: int, job: Job) -> Hubs:
     for pattern in pattern_classes(free, (FIRST, NOBODY), group, swappable=False):
         first = sum(1 << place for place, cell in enumerate(free) if pattern.marks[cell] == FIRST)
         job.report("sorting patterns", len(rows), None)
-        if allowed[0][first]:
-            second = np.flatnonzero((sets & first == 0) & allowed[1])
+        if few[first] and lines[0][first] <= lone_lines:
+            second = np.flatnonzero((sets & first == 0) & few & (lines[1] <= lone_lines - lines[0][first]))
+            owner = lines[0][first] + 2 * lines[1][second]
+            weight = pattern.weight * np.where(owner, surpluses[0][first] + surpluses[1][second], 1)
             columns = active[0][first], active[1][second], first.bit_count(), np.bitwise_count(second)
-            rows.append(np.array(np.broadcast_arrays(*columns, pattern.weight), np.uint16))
-    firsts, seconds, a, b, weights = np.concatenate(rows, axis=1).astype(np.int64)
+            rows.append(np.array(np.broadcast_arrays(*columns, owner, weight), np.uint16))
+    firsts, seconds, a, b, owners, weights = np.concatenate(rows, axis=1).astype(np.int64)
 
     # A class is known by its least key. From the empty board, the players may also change places.
-    sides = [(firsts, seconds, a << 8 | b), (seconds, firsts, b << 8 | a)][: 1 if start.ply else 2]
+    sides = [(firsts, seconds, a << 8 | b << 2 | owners)]
+    sides += [] if start.ply else [(seconds, firsts, b << 8 | a << 2 | -owners % 3)]
     least = np.full_like(firsts, 1 << 62)
     for done, g in enumerate(group):
         job.report("sorting patterns", done, len(group))
@@ -132,6 +163,7 @@ def _hubs_of(start: Start, depth: int, job: Job) -> Hubs:
     return Hubs(
         classes=np.unique(keys >> 16, return_inverse=True)[1],
         open_spokes=np.array(open_spokes, np.int32).T.copy(),
-        marks=np.array([keys >> 8 & 0xFF, keys & 0xFF]).T,
+        marks=np.array([keys >> 8 & 0xFF, keys >> 2 & 0x3F]).T,
+        owners=keys & 3,
         weights=totals,
     )

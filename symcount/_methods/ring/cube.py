@@ -59,3 +59,8 @@ def symmetries_of(start: Start) -> list[Permutation]:
         for motion in product(renumberings, permutations(range(3)), product((0, 3), repeat=3))
         if all(start.marks[image(cell, *motion)] == start.marks[cell] for cell in marked)
     ]
+
+
+def surplus(start: Start, line: Cells) -> int:
+    """If it is a board's only line, how many more moves than one can have been the last."""
+    return sum(cell in start.empty for cell in line) - 1

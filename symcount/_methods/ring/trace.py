@@ -1,271 +1,251 @@
-"""The line-free fillings of the ring, for one pattern on the hub.
+"""The trace of the ring, for several patterns on the hub at once.
 
-A joint's state has a digit in base 3 for each of its lines: 0 for free, and 1 or 2 for forced to a player.
-A block is a sparse matrix of polynomials, from the joint where it is entered to the one where it is left.
+Each number is a *row* of three vectors, with a lane for each pattern:
 
-Each half of the ring is multiplied out from joint 0, whose 81 states lie side by side in lanes, to joint 3.
-For each state of the joint reached, a product is a polynomial, of which only a triangle, its `span`, is used:
+    | 8 patterns | 8 more | 8 more |        for line-free boards alone
+    | 8 patterns | their ε₁ | their ε₂ |    with `lone_lines`; any product of two ε's is 0
 
-    product[first's marks, second's marks, lane]
-    span = (the first's fewest, the second's fewest, the most in all)
+A polynomial is divided by the fewest marks of its span, and holds a row for each term, in order of degree:
 
-Why no lane is too narrow. Up to its sign, an entry counts some fillings with given marks of each player. So
-with n cells to fill, it is at most m(n), the largest coefficient of (1 + x + y)^n. Sums may wrap on the way.
-- After two blocks, m(16) < 2^21. After three, a forced line at joint 3 leaves 22 cells, and m(22) < 2^31.
-- Across joint 0, their products add up to at most the sum of C(4, j) 2^j m(22 - 2j)^2, which is below 2^61.
-- With no forced line at joint 3, m(24) < 2^34. That state gets 64 bits, and to be joined, one half is cut at
-  17 bits.
-- Each joined product is cut at 32 bits, and fewer than 2^16 of them are added for one total.
+    1 | x y | xx xy yy | ...
+
+Why no lane is too narrow. Up to its sign, an entry counts fillings, with a weight of at most 3 for each line
+that is forced at the two ends, or 3. With n cells to fill there are at most m(n), the largest coefficient
+of (1 + x + y)^n. Sums may wrap on the way.
+- After two blocks, 12·m(16) < 2^25.
+- With two or more lines forced at joints 0 and 3, a half is at most 6·m(20) < 2^30, and the two joined are
+  at most 6·m(40) < 2^61.
+- With fewer, 3·m(24) < 2^35. Those halves get 64 bits, and are joined as two digits of 18.
+- Each joined product is cut at 36 bits, and fewer than 2^14 parts are added for one total.
 """
 
-from functools import lru_cache
-from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from symcount._methods.ring.cube import Cells, cube_of
-from symcount._rules.start import Start
-from symcount._runtime.kernels import borrowing, intrinsic, ir, subroutine, types
+from symcount._methods.ring.blocks import DIGITS, HALVES, STATES, Ring
+from symcount._runtime.kernels import borrowing, inlined, subroutine
 from symcount._runtime.tasks import Array
+from symcount._runtime.vectors import LANES, aligned, fitted, load, store
 
-STATES = 81
-_DIGITS = np.array(list(product(range(3), repeat=4)))  # [state, line]
+ROW = 3 * LANES
 
-_HALF, _RING = 25, 49  # how many numbers of marks a player can have there
-_CUT = 17
-_PLACES = np.array([1, 1 << 32, 1 << _CUT, 1 << 32 + _CUT], object)
+_HALF, _RING = 24, 48  # cells
+_DIGIT, _PLACES, _CUT = 18, 5, 25
+_FORCED = np.count_nonzero(DIGITS, axis=1)
 
-_Factors = tuple[Array, Array, Array, Array]  # products and their spans; a block's `terms_from` and `terms`
-
-LANES = 96  # a joint's 81 states, and zeros up to a whole number of the processor's vectors
+_Row = tuple[Any, Any, Any]
 
 
-class Block(NamedTuple):
-    """A *term* is the ways to fill it between two states, with so many new marks of each player."""
+class _Matrices(NamedTuple):
+    """[block], as in `Block`, but with a row of `ways` for each term, and only those that have some."""
 
-    terms_from: Array  # for each state by which it is left, and one more
-    terms: Array  # [term]: the state by which it is entered, the two players' marks, the sign
-    fillings_from: Array  # for each term, and one more
-    fillings: Array  # bit 2i + player is set if the filling gives the player the block's half of spoke i
-
-
-@lru_cache(maxsize=1)
-def blocks_of(start: Start) -> tuple[Block, ...]:
-    cube = cube_of(start.rules.lines)
-    return tuple(
-        _block(start, cells, cube.spokes[i], cube.joints[i], cube.joints[(i + 1) % 6], backward=i >= 3)
-        for i, cells in enumerate(cube.blocks)
-    )
+    terms_from: Array
+    terms: Array
+    ways: Array
+    products: Array  # [term of a polynomial, term]: where their product's row begins
 
 
-def _block(
-    start: Start, cells: Cells, spokes: list[Cells], before: list[Cells], after: list[Cells], backward: bool
-) -> Block:
-    owners = {start.sides[0]: [1], start.sides[1]: [2]}
-    fillings = np.array(list(product(*(owners.get(start.marks[cell], range(3)) for cell in cells))))
-    new = fillings[:, [cell in start.empty for cell in cells]]
-
-    def halves(lines: list[Cells]) -> Array:
-        """[filling, line]: who has both of its cells here, or 0."""
-        pairs = fillings[:, [[cells.index(cell) for cell in line if cell in cells] for line in lines]]
-        return np.where(pairs[..., 0] == pairs[..., 1], pairs[..., 0], 0)
-
-    def states(joint: list[Cells]) -> Array:
-        """[filling, state]: whether it has the marks that the state forces."""
-        return np.asarray(((_DIGITS == 0) | (halves(joint)[:, None] == _DIGITS)).all(axis=2))
-
-    filling, state_before = np.nonzero(states(before))
-    row, state_after = np.nonzero(states(after)[filling])
-    filling, state_before = filling[row], state_before[row]
-    sign = (-1) ** np.count_nonzero(_DIGITS, axis=1)[
-        state_before
-    ]  # each joint's sign goes to the block after it
-    entered, left = (state_after, state_before) if backward else (state_before, state_after)
-    columns = np.array(
-        [left, entered, (new == 1).sum(axis=1)[filling], (new == 2).sum(axis=1)[filling], sign]
-    )
-    order = np.lexsort(columns[::-1])
-    columns = columns[:, order]
-    firsts = np.flatnonzero(np.diff(columns, prepend=-2).any(axis=0))
-    return Block(
-        terms_from=np.searchsorted(columns[0, firsts], range(STATES + 1)),
-        terms=columns[1:, firsts].T.astype(np.int32, order="C"),
-        fillings_from=np.append(firsts, len(order)),
-        fillings=(halves(spokes) << 2 * np.arange(len(spokes))).sum(axis=1).astype(np.int32)[filling[order]],
-    )
+class _Wanted(NamedTuple):
+    most: int  # marks in all
+    least_lead: int  # of the first player
+    most_lead: int
+    lone_lines: bool
 
 
 class Tracer:
     """It holds the working space of one thread."""
 
-    def __init__(self, blocks: tuple[Block, ...]) -> None:
-        self._halves = blocks[:3], blocks[:2:-1]
-        # For each half, the products after none, one and two blocks.
-        self._products = [[_aligned(np.int32, STATES, n, n) for n in (1, 9, 17)] for _ in range(2)]
-        self._spans = np.zeros((2, 4, STATES, 3), np.int64)
-        self._narrow, self._wide = _aligned(np.int32, 2, _HALF, _HALF), _aligned(np.int64, 2, _HALF, _HALF)
-        for products in self._products:
-            products[0][:, 0, 0, :STATES] = np.identity(STATES)
+    def __init__(self, ring: Ring, lone_lines: bool) -> None:
+        self._ring, self._lone_lines = ring, lone_lines
+        self.patterns = LANES if lone_lines else ROW
+        most_terms = max(len(block.terms) for block in ring.blocks)
+        degree, ys = np.tril_indices(_HALF + 1)
+        both = degree[:, None] + degree
+        self._matrices = _Matrices(
+            np.zeros((6, STATES + 1), np.int64),
+            np.zeros((6, most_terms, 3), np.int32),
+            aligned(np.int32, 6, most_terms, ROW),
+            (ROW * (both * (both + 1) // 2 + ys[:, None] + ys)).astype(np.uint16),
+        )
+        self._products = aligned(np.int32, 2, 3, STATES, int(np.sum(degree <= 16)), ROW)
+        self._products[:, 0, :, 0, : self.patterns] = 1
+        self._halves, self._wide = aligned(np.int32, 2, 2, len(ys), ROW), aligned(np.int64, len(ys), ROW)
+        self._sums = aligned(np.int64, _PLACES, _RING + 1, _RING + 1, ROW)
 
-    def fillings(self, open_spokes: Array, most: int, least_lead: int, most_lead: int) -> Array:
-        """[first's marks, second's marks], with at most `most` in all, and the first's lead in this range."""
-        lasts, sums = [], np.zeros((4, _RING, _RING), np.int64)
-        for half, spokes, products, spans in zip(
-            self._halves, (open_spokes[:3], open_spokes[:2:-1]), self._products, self._spans, strict=True
-        ):
-            for i, (block, open_here) in enumerate(zip(half, spokes, strict=True)):
-                factors = products[i], spans[i], np.zeros(STATES + 1, np.int64), np.empty_like(block.terms)
-                _live_terms(block, open_here, *factors[2:])
-                if i < 2:
-                    _multiply_all(factors, products[i + 1], spans[i + 1], most)
-            lasts.append(factors)
-        spans = self._spans[:, 3, 0].copy()
-        _close(lasts[0], lasts[1], self._narrow, self._wide, spans, most, least_lead, most_lead, sums)
-        used = sums.any(axis=0)
-        totals = np.zeros((_RING, _RING), object)
-        totals[used] = _PLACES @ sums[:, used].astype(object)
-        return totals
+    def trace(self, open_spokes: Array, most: int, least_lead: int, most_lead: int) -> None:
+        """For open_spokes[pattern, block]: the fillings with at most `most` marks, and such a lead."""
+        lone_lines, matrices = self._lone_lines, self._matrices
+        spokes = np.resize(open_spokes, (self.patterns, 6)).T[HALVES]
+        for i, block in enumerate(self._ring.blocks):
+            complete = block.halves[:, None] & spokes[i]
+            weights = np.hstack([complete == 0, *(block.lone_spoke[:, complete] if lone_lines else ())])
+            joint = (
+                block.joint.repeat(LANES, axis=1) if lone_lines else block.joint[:, :1].repeat(ROW, axis=1)
+            )
+            _live_terms(*block[:4], weights.astype(np.int32), joint, lone_lines, matrices, i)
+        self._sums[:] = 0
+        wanted = _Wanted(int(most), int(least_lead), int(most_lead), lone_lines)
+        _trace(matrices, self._ring.spans, self._products, self._halves, self._wide, wanted, self._sums)
+
+    def weighed(self, lanes: Array, marks: Array, weights: Array) -> Array:
+        """[total]: the sum, over i, of weights[i] x the fillings in lanes[i] that have marks[i, total]."""
+        xs, ys = marks.clip(0).transpose(2, 0, 1)
+        digits = self._sums[:, xs, ys, lanes[:, None]] * (marks >= 0).all(axis=2)
+        low, high = (np.asarray(weights @ part, object) for part in np.divmod(digits, 1 << _CUT)[::-1])
+        return np.asarray(
+            np.array([1 << _DIGIT * i for i in range(_PLACES)], object) @ (low + (high << _CUT))
+        )
 
 
-def _aligned(kind: type, *shape: int) -> Array:
-    size = int(np.prod(shape)) * LANES
-    space: Array = np.zeros(size + 16, kind)
-    return space[-space.ctypes.data % 64 // space.itemsize :][:size].reshape(*shape, LANES)
+@inlined
+def _row(rows: Array, at: int, like: Array) -> _Row:
+    a, b, c = load(rows, at), load(rows, at + LANES), load(rows, at + 2 * LANES)
+    return fitted(a, like), fitted(b, like), fitted(c, like)
+
+
+@inlined
+def _zeros(like: Array) -> _Row:
+    zeros = load(like, 0) & 0
+    return zeros, zeros, zeros
+
+
+@inlined
+def _put(rows: Array, at: int, row: _Row) -> None:
+    for i in range(3):
+        store(rows, at + i * LANES, row[i])
+
+
+@inlined
+def _plus_product(total: _Row, one: _Row, other: _Row, lone_lines: bool) -> _Row:
+    (x, y, z), (a, b, c), (d, e, f) = total, one, other
+    if lone_lines:
+        return x + a * d, y + a * e + b * d, z + a * f + c * d
+    return x + a * d, y + b * e, z + c * f
+
+
+@inlined
+def _terms_below(degree: int) -> int:
+    return max(degree, 0) * (degree + 1) >> 1
+
+
+@inlined
+def _degree(span: Array, most: int) -> int:
+    return min(span[2], most) - span[0] - span[1]  # type: ignore[no-any-return]
 
 
 @borrowing
-def _live_terms(block: Block, open_spokes: int, terms_from: Array, terms: Array) -> None:
-    """The block's terms, each with the signed number of its fillings that complete no spoke, if any."""
-    count = 0
+def _live_terms(
+    terms_from: Array,
+    terms: Array,
+    fillings_from: Array,
+    fillings: Array,
+    weights: Array,
+    joint: Array,
+    lone_lines: bool,
+    out: _Matrices,
+    block: int,
+) -> None:
+    """A term's ways are the weights of its fillings, times that of its joint's state."""
+    count, ways = 0, out.ways[block]
     for state in range(STATES):
-        for term in range(block.terms_from[state], block.terms_from[state + 1]):
-            ways = 0
-            for filling in range(block.fillings_from[term], block.fillings_from[term + 1]):
-                ways += block.fillings[filling] & open_spokes == 0
+        for term in range(terms_from[state], terms_from[state + 1]):
+            total, factor = _zeros(ways), _row(joint, ROW * terms[term, 3], ways)
+            for filling in fillings[fillings_from[term] : fillings_from[term + 1]]:
+                total = _plus_product(total, _row(weights, ROW * filling, ways), factor, lone_lines)
+            _put(ways, ROW * count, total)
             for field in range(3):
-                terms[count, field] = block.terms[term, field]
-            terms[count, 3] = ways * block.terms[term, 3]
-            count += ways > 0
-        terms_from[state + 1] = count
+                out.terms[block, count, field] = terms[term, field]
+            some = 0
+            for lane in range(ROW):
+                some |= ways[count, lane]
+            count += some != 0
+        out.terms_from[block, state + 1] = count
 
 
 @borrowing
-def _multiply_all(factors: _Factors, out: Array, spans: Array, most: int) -> None:
-    for state in range(STATES):
-        _multiply(factors, state, out[state], spans[state], most)
-
-
-@subroutine
-def _multiply(factors: _Factors, state: int, out: Array, span: Array, most: int) -> None:
-    """The product that leaves the block in this state."""
-    source, spans, terms_from, terms = factors
-    first, end = terms_from[state], terms_from[state + 1]
-    fewest_a, fewest_b, in_all = len(out), len(out), -1
-    for term in range(first, end):
-        entered, a, b = terms[term, 0], terms[term, 1], terms[term, 2]
-        if spans[entered, 2] >= 0:
-            fewest_a, fewest_b = min(fewest_a, spans[entered, 0] + a), min(fewest_b, spans[entered, 1] + b)
-            in_all = max(in_all, min(spans[entered, 2] + a + b, most))
-    span[0], span[1], span[2] = fewest_a, fewest_b, in_all if in_all >= fewest_a + fewest_b else -1
-    for a in range(fewest_a, in_all - fewest_b + 1):
-        for b in range(fewest_b, in_all - a + 1):
-            add_multiple(out[a, b], out[a, b], -1)  # far faster than Numba's way to clear it
-    while first < end:  # one state's terms together, so that the rows they touch stay in the nearest cache
-        entered, last = terms[first, 0], first
-        while last < end and terms[last, 0] == entered:
-            last += 1
-        for a in range(spans[entered, 0], spans[entered, 2] - spans[entered, 1] + 1):
-            for b in range(spans[entered, 1], spans[entered, 2] - a + 1):
-                for term in range(first, last):
-                    x, o = np.uint32(a + terms[term, 1]), np.uint32(b + terms[term, 2])
-                    if x + o <= most:
-                        add_multiple(out[x, o], source[entered, a, b], terms[term, 3])
-        first = last
-
-
-@borrowing
-def _close(
-    one: _Factors,
-    other: _Factors,
-    narrow: Array,
-    wide: Array,
+def _trace(
+    matrices: _Matrices,
     spans: Array,
-    most: int,
-    least_lead: int,
-    most_lead: int,
+    products: Array,
+    halves: Array,
+    wide: Array,
+    wanted: _Wanted,
     sums: Array,
 ) -> None:
-    """Multiplies each half by its last block, and joins the two."""
-    for state in range(1, STATES):
-        _multiply(one, state, narrow[0], spans[0], most)
-        _multiply(other, state, narrow[1], spans[1], most)
-        _join(narrow[0], narrow[1], spans, most, least_lead, most_lead, sums[:2])
-    _multiply(one, 0, wide[0], spans[0], most)
-    _multiply(other, 0, wide[1], spans[1], most)
-    for part in range(2):
-        for a in range(_HALF):
-            for b in range(_HALF - a):
-                for lane in range(LANES):
-                    whole = wide[0, a, b, lane]
-                    narrow[0, a, b, lane] = whole >> _CUT if part else whole & (1 << _CUT) - 1
-        _join(narrow[0], wide[1], spans, most, least_lead, most_lead, sums[2 * part :])
+    """products[half, blocks so far, state] and halves[half, digit] are for one state of joint 0 at a time."""
+    for first in range(STATES):
+        for half in range(2):
+            for done in range(2):
+                source, block = products[half, done], 3 * half + done
+                for state in range(STATES):
+                    out = products[half, done + 1, state]
+                    _multiply(source, spans[first, half, done:], matrices, block, state, wanted, out)
+        for state in range(STATES):
+            digits = 1 if _FORCED[first] + _FORCED[state] > 1 else 2
+            for half in range(2):
+                source, last, block = products[half, 2], spans[first, half, 2:], 3 * half + 2
+                if digits == 1:
+                    _multiply(source, last, matrices, block, state, wanted, halves[half, 0])
+                    continue
+                _multiply(source, last, matrices, block, state, wanted, wide)
+                for at in range(0, wide.size, LANES):
+                    store(halves[half, 0], at, fitted(load(wide, at) & (1 << _DIGIT) - 1, halves))
+                    store(halves[half, 1], at, fitted(load(wide, at) >> _DIGIT, halves))
+            for i in range(digits):
+                for j in range(digits):
+                    _join(halves[0, i], halves[1, j], spans[first, :, 3, state], wanted, sums[i + j :])
 
 
 @subroutine
-def _join(
-    one: Array, other: Array, spans: Array, most: int, least_lead: int, most_lead: int, sums: Array
+def _multiply(
+    source: Array, spans: Array, matrices: _Matrices, block: int, state: int, wanted: _Wanted, out: Array
 ) -> None:
-    for a in range(spans[0, 0], spans[0, 2] - spans[0, 1] + 1):
-        for b in range(spans[0, 1], spans[0, 2] - a + 1):
-            top = min(spans[1, 2], most - a - b)
-            for c in range(spans[1, 0], top - spans[1, 1] + 1):
-                even = a + c - b  # the second's marks that leave no lead
-                for d in range(max(spans[1, 1], even - most_lead), min(top - c, even - least_lead) + 1):
-                    total = dot(one[a, b], other[c, d])
-                    sums[0, a + c, b + d] += total & 0xFFFFFFFF
-                    sums[1, a + c, b + d] += total >> 32
+    """The product that leaves the block in this state. `spans` are those before it and after."""
+    span, terms, ways = spans[1, state], matrices.terms[block], matrices.ways[block]
+    if _degree(span, wanted.most) < 0:
+        return
+    for i in range(_terms_below(_degree(span, wanted.most) + 1)):
+        _put(out, ROW * i, _zeros(out))
+    for term in range(matrices.terms_from[block, state], matrices.terms_from[block, state + 1]):
+        entered, a, b = np.uint32(terms[term, 0]), terms[term, 1], terms[term, 2]
+        before = spans[0, entered]
+        degree = _degree(before, wanted.most - a - b)
+        if degree < 0:
+            continue
+        xs, ys = before[0] + a - span[0], before[1] + b - span[1]
+        places = matrices.products[np.uint32(_terms_below(xs + ys) + ys)]
+        factor, rows = _row(ways, ROW * term, out), source[entered]
+        for i in range(_terms_below(degree + 1)):
+            at = places[i]
+            _put(
+                out,
+                at,
+                _plus_product(_row(out, at, out), _row(rows, ROW * i, out), factor, wanted.lone_lines),
+            )
 
 
-def _row(context: Any, builder: Any, kind: Any, array: Any) -> Any:
-    """A row of lanes as one LLVM vector: it is too short for the loop vectorizer."""
-    vector = ir.VectorType(ir.IntType(kind.dtype.bitwidth), LANES)
-    return builder.bitcast(context.make_array(kind)(context, builder, array).data, vector.as_pointer())
-
-
-def _loaded(builder: Any, row: Any, bits: int) -> Any:
-    return builder.sext(builder.load(row, align=4), ir.VectorType(ir.IntType(bits), LANES))
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def add_multiple(_: Any, out: Any, source: Any, factor: Any) -> Any:
-    """out += source x factor, which wraps at the width of `out`."""
-
-    def emit(context: Any, builder: Any, _: Any, given: Any) -> None:
-        target, bits = _row(context, builder, out, given[0]), out.dtype.bitwidth
-        terms = _loaded(builder, _row(context, builder, source, given[1]), bits)
-        first = builder.insert_element(
-            terms.type(None), builder.sext(given[2], ir.IntType(bits)), given[2].type(0)
-        )
-        factors = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
-        builder.store(
-            builder.add(_loaded(builder, target, bits), builder.mul(terms, factors)), target, align=4
-        )
-
-    return types.void(out, source, types.int32), emit
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def dot(_: Any, one: Any, other: Any) -> Any:
-    """The sum of the lanes' products, in 64 bits."""
-
-    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        rows = (
-            _row(context, builder, kind, array) for kind, array in zip(signature.args, given, strict=True)
-        )
-        products = builder.mul(*(_loaded(builder, row, 64) for row in rows))
-        kind = ir.FunctionType(ir.IntType(64), [products.type])
-        total = builder.module.declare_intrinsic(f"llvm.vector.reduce.add.v{LANES}i64", (), kind)
-        return builder.call(total, [products])
-
-    return types.int64(one, other), emit
+@subroutine
+def _join(one: Array, other: Array, spans: Array, wanted: _Wanted, sums: Array) -> None:
+    fewest_xs, fewest_ys = spans[0, 0] + spans[1, 0], spans[0, 1] + spans[1, 1]
+    top, other_top = _degree(spans[0], wanted.most), _degree(spans[1], wanted.most)
+    if min(top, other_top) < 0:
+        return
+    for degree in range(min(top + other_top, wanted.most - fewest_xs - fewest_ys) + 1):
+        lead = fewest_xs - fewest_ys + degree  # with no more y's
+        for ys in range(
+            max(lead - wanted.most_lead + 1 >> 1, 0), min(lead - wanted.least_lead >> 1, degree) + 1
+        ):
+            total = _zeros(sums)
+            for own in range(max(degree - other_top, 0), min(top, degree) + 1):
+                here, there = _terms_below(own), _terms_below(degree - own) + ys
+                for i in range(max(ys - degree + own, 0), min(own, ys) + 1):
+                    pair = _row(one, ROW * (here + i), sums), _row(other, ROW * (there - i), sums)
+                    total = _plus_product(total, pair[0], pair[1], wanted.lone_lines)
+            low, high = (
+                sums[0, fewest_xs + degree - ys, fewest_ys + ys],
+                sums[2, fewest_xs + degree - ys, fewest_ys + ys],
+            )
+            for i in range(3):
+                store(low, i * LANES, load(low, i * LANES) + (total[i] & (1 << 2 * _DIGIT) - 1))
+                store(high, i * LANES, load(high, i * LANES) + (total[i] >> 2 * _DIGIT))

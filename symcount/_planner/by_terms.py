@@ -1,0 +1,44 @@
+"""Classes of positions from two methods: one for all the boards, and one for those that a symmetry fixes."""
+
+from dataclasses import replace
+from typing import Any
+
+from symcount._methods.burnside import mean_rows
+from symcount._methods.description import WITH_CLASSES, Cost, Method
+from symcount._methods.requests import POSITIONS, Request, Runner
+from symcount._methods.rows import Row
+from symcount._runtime.job import Job
+from symcount._runtime.resources import Resources
+
+
+def with_classes(method: Method, helper: Method) -> Method:
+    """Each term of Burnside's sum is a job of its own, so it shares its saved work with the plain count."""
+
+    def terms(request: Request[Any]) -> list[tuple[Method, Request[Any]]]:
+        plain, (_, *others) = request._replace(up_to=None), request.start.symmetry_classes
+        fixed = (plain._replace(start=replace(request.start, fixed_by=symmetry)) for symmetry in others)
+        return [(method, plain), *((helper, part) for part in fixed)]
+
+    def forecast(request: Request[Any], resources: Resources) -> Cost:
+        if not request.up_to:
+            return method.forecast(request, resources)
+        costs = [each.forecast(part, resources) for each, part in terms(request)]
+        return costs[0]._replace(
+            seconds=sum(cost.seconds for cost in costs),
+            memory=max(cost.memory for cost in costs),
+            refusal=next((cost.refusal for cost in costs if cost.refusal), None),
+        )
+
+    def positions(request: Request[list[Row]], job: Job) -> list[Row]:
+        if not request.up_to:
+            return method.run(request, job)
+        engine, fixed = replace(job.engine, progress=job.report), []
+        for each, part in terms(request):
+            with Job(engine, job.deadline, part.start, method=each.name, **part.details) as own:
+                fixed.append(each.run(part, own))
+        return [Row(*row) for row in mean_rows(list(request.start.symmetry_classes.values()), fixed)]
+
+    def load() -> list[Runner]:
+        return [*method.load(), POSITIONS.answered_by(positions)]
+
+    return method._replace(answers={**method.answers, POSITIONS: WITH_CLASSES}, forecast=forecast, load=load)
