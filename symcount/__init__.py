@@ -31,6 +31,7 @@ from symcount._questions.perfect import (
 )
 from symcount._questions.planning import forecast, verify
 from symcount._questions.positions import count_positions, iter_position_arrays, iter_positions
+from symcount._questions.proofs import Proof, prove
 from symcount._questions.tables import OutcomeTable, SolvedTable, outcome_table, solved_table
 from symcount._questions.tic_tac_toe import count_tic_tac_toe_games
 from symcount._results import Canonical, Estimate, Fills, Forecast, Move, Position, Solution, Tally, Verified
@@ -40,7 +41,6 @@ if TYPE_CHECKING:
     from symcount._questions.labels import label_boards, label_file
     from symcount._questions.listings import Fill, Gallery, PlayedGame, gallery, iter_fills, iter_games
     from symcount._questions.players import Evaluation, evaluate_policy, play_odds
-    from symcount._questions.proofs import Proof, prove
     from symcount._questions.reviews import Reviewed, review
     from symcount._tables import Labels, PositionArrays
 else:
@@ -50,7 +50,6 @@ else:
         "_questions.labels": ("label_boards", "label_file"),
         "_questions.listings": ("Fill", "Gallery", "PlayedGame", "gallery", "iter_fills", "iter_games"),
         "_questions.players": ("Evaluation", "evaluate_policy", "play_odds"),
-        "_questions.proofs": ("Proof", "prove"),
         "_questions.reviews": ("Reviewed", "review"),
         "_tables": ("Labels", "PositionArrays"),
     }

@@ -1,20 +1,20 @@
-"""Values that come with a strategy, which anyone can check."""
+"""Values that come with a strategy, which anyone can check. The code for their files loads on first use."""
 
 import io
 import os
-from typing import Any, BinaryIO, cast
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 from symcount._errors import CheckpointError, InvalidArgumentError, InvalidBoardError
 from symcount._game import Game, start_of
 from symcount._methods.requests import PROOF, Request
 from symcount._notation import read_marks
 from symcount._planner.engine import Engine
-from symcount._proofs.file import ProofText, read_proof
-from symcount._proofs.following import move_in
 from symcount._questions.query import Query, checked_path
 from symcount._rules.legality import legal_position
 from symcount._rules.start import Move, Start
-from symcount._views.whole_file import whole_file
+
+if TYPE_CHECKING:
+    from symcount._proofs.file import ProofText
 
 
 class Proof:
@@ -25,7 +25,7 @@ class Proof:
 
     __iter__ = None
 
-    def __init__(self, text: ProofText) -> None:
+    def __init__(self, text: "ProofText") -> None:
         self._text = text
 
     @property
@@ -47,6 +47,8 @@ class Proof:
 
         The player who is next must have a strategy here, and have followed it so far.
         """
+        from symcount._proofs.following import move_in
+
         start = self._text.start
         now = start_of(position) if isinstance(position, Game) else self._position_on(position)
         if (now.rules.ending_lines, now.rules.below, now.rules.variants) != (
@@ -72,6 +74,8 @@ class Proof:
 
     def save(self, path: str | os.PathLike[str] | BinaryIO) -> None:
         """Writes one file, whole or not at all. It also takes a file that is open for writing bytes."""
+        from symcount._views.whole_file import whole_file
+
         if isinstance(path, io.BufferedIOBase):
             self._text.write(cast(BinaryIO, path))
             return
@@ -84,6 +88,8 @@ class Proof:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Proof":
         """Tests the file's checksum, but not its reasoning. proofs/check_proof.py does that."""
+        from symcount._proofs.file import read_proof
+
         return cls(read_proof(checked_path(path)))
 
 
@@ -92,6 +98,6 @@ def prove(game: Game, *, engine: Engine | None = None) -> Proof:
     return proof_query(game).answer(engine)
 
 
-def proof_query(game: Game) -> Query[ProofText, Proof]:
+def proof_query(game: Game) -> Query["ProofText", Proof]:
     start = start_of(game)
     return Query(Request(PROOF, start, len(start.empty)), Proof)
