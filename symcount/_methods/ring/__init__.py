@@ -28,7 +28,7 @@ from symcount._runtime.startup import Kernels
 _DISTINCT = 0.945  # for each empty cell of the hub, the share of patterns that do not merge with another
 
 # Measured, on one core.
-_SET_UP_SECONDS, _CLASS_SECONDS, _TRACE_SECONDS = 2, 2e-4, 0.004
+_SET_UP_SECONDS, _CLASS_SECONDS, _TRACE_SECONDS = 2, 2e-4, 0.008
 _LONE_LINES = 3.5  # times as long
 _PATTERN_BYTES, _THREAD_BYTES = 250, 30 << 20
 
