@@ -225,11 +225,17 @@ def value(block: Block, *children: StoredArray, finals: Sequence[int], classes: 
 @kernel
 def _pull(parents: Array, children: Array, links: Array, ranks: Array, offset: int) -> None:
     """A child that is no position has a parent with a line, which is judged afterwards."""
+    fours = np.empty(ranks.shape[1], np.uint8)
     for link in range(len(links)):
         child, parent = children[links[link, CHILD]], parents[links[link, PARENT], offset:]
-        for i in range(ranks.shape[1]):
-            rank = np.uint32(ranks[link, i])
-            parent[i] = max(parent[i], LOSS + WIN - (child[np.uint32(rank >> 2)] >> 2 * (rank & 3) & 3))
+        own = ranks[link]
+        for i in range(len(own)):  # apart, so that the rest runs in vectors
+            fours[i] = child[np.uint32(own[i]) >> np.uint32(2)]
+        for i in range(len(own)):
+            four, place = fours[i], np.uint8(own[i])
+            two = np.uint8(four >> 4) if place & 2 else four
+            one = np.uint8(two >> 2) if place & 1 else two
+            parent[i] = max(parent[i], np.uint8(LOSS + WIN - (one & 3)))
 
 
 @kernel
@@ -247,7 +253,8 @@ def _judge(
         movers, others = masks_on(keys[row], movers_lines), masks_on(keys[row], others_lines)
         for begin in range(0, len(patterns), _CHUNK):
             entries, chunk = values[row, begin : begin + _CHUNK], patterns[begin : begin + _CHUNK]
-            shared[:] = 0xFFFFFFFF
+            for i in range(len(chunk) if len(movers) else 0):
+                shared[i] = 0xFFFFFFFF
             for line in range(len(movers)):
                 mask, needed = movers[line, 0], movers[line, 1]
                 for i in range(len(chunk)):
