@@ -110,6 +110,8 @@ def _load_kernels(question: str) -> None:
     symcount.count_fills(Game.grid((3, 30), 3), engine=Engine("frontier"))
     for count in (symcount.count_values, symcount.count_games):
         count(Game.grid((3, 3)), engine=Engine("layers"))
+    if question == "count_values":
+        symcount.count_values(Game.grid((3, 3)), engine=Engine("planes"))
     if question == "game_value":
         symcount.game_value(Game.grid((7, 7), pattern="XXXX"), engine=Engine("search"))
         symcount.game_value(Game.named("wild"), engine=Engine("search"))

@@ -300,8 +300,8 @@ def _why_idle(flag: str, args: Namespace) -> str | None:
     is_book = args.question == "table" and args.max_ply is not None
     if flag == "--method" or is_book or (args.question in ("label", "export") and args.method == "search"):
         return None  # each board that these search is a task
-    if args.method == "memo":
-        return "the memo method runs in this process, and saves nothing"
+    if args.method in ("memo", "planes"):
+        return f"the {args.method} method runs in this process, and saves nothing"
     is_solving = not {"solve", "prove"}.isdisjoint([args.question, getattr(args, "of", None)])
     if flag == "--scheduler" and (args.method == "search" or (is_solving and args.method in (None, "auto"))):
         return "a search runs in this process; add --method layers to solve by a table"

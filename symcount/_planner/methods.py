@@ -14,6 +14,7 @@ from symcount._methods.description import Cost, Method
 from symcount._methods.frontier import FRONTIER
 from symcount._methods.layers import LAYERS
 from symcount._methods.memo import MEMO
+from symcount._methods.planes import PLANES
 from symcount._methods.requests import Request
 from symcount._methods.ring import RING
 from symcount._methods.search import SEARCH
@@ -29,6 +30,7 @@ METHODS = (
     SEARCH,
     TRANSFER,
     FRONTIER,
+    PLANES,
     LAYERS,
     COLUMNS,
     with_classes(RING, FRONTIER),
