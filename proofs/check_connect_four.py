@@ -17,7 +17,8 @@ FIGURES = {command: record["figures"] for command, record in reference.results()
 PUBLISHED = {name: entry["figures"] for name, entry in reference.published().items()}
 GAMES, ODDS, POSITIONS = (FIGURES[f"{question} connect-four"] for question in ("games", "odds", "positions"))
 CLASSES = FIGURES["positions connect-four --up-to symmetry"]
-CONNECT_FOUR = Game.named("connect-four")
+WIDE_GAMES = FIGURES[f"games 6x8 {CONNECT}"]
+CONNECT_FOUR, WIDE = Game.named("connect-four"), Game.grid((6, 8), 4, gravity=True)
 OUTCOMES = ("x_wins", "o_wins", "draws")
 
 
@@ -89,7 +90,8 @@ def first_moves(full: bool) -> Checks:
 
 @proof.claim("The rows add up to the outcomes", recorded=True)
 def rows(full: bool) -> Checks:
-    for name, figures in {"games": GAMES, "odds": ODDS, "positions": POSITIONS, "classes": CLASSES}.items():
+    counts = {"games": GAMES, "odds": ODDS, "positions": POSITIONS, "classes": CLASSES, "6x8": WIDE_GAMES}
+    for name, figures in counts.items():
         wins = wins_by_ply(figures)
         yield equal(name, (sum(wins[1::2]), sum(wins[::2])), (figures["x_wins"], figures["o_wins"]))
 
@@ -101,6 +103,7 @@ def estimates(full: bool) -> Checks:
         (symcount.estimate_games, CONNECT_FOUR, GAMES),
         (symcount.estimate_random_play_odds, CONNECT_FOUR, ODDS),
         (symcount.estimate_games, CONNECT_FOUR.drop("4"), FIGURES["games connect-four --drop 4"]),
+        (symcount.estimate_games, WIDE, WIDE_GAMES),
     ]:
         tally = estimate(game, **options)
         for part in OUTCOMES:
@@ -120,6 +123,15 @@ def against_layers(full: bool) -> Checks:
             game = Game.grid(shape, 4, gravity=True)
             found, expected = (question(game, engine=Engine(m), **options) for m in ("columns", "layers"))
             yield equal(f"{question.__name__} of {shape} {options}", asdict(found), asdict(expected))
+
+
+@proof.claim("The layers method gives the recorded sequences of 6x8 to ply 8 (with --full, to 14)")
+def wide_openings(full: bool) -> Checks:
+    counted = symcount.count_games(WIDE, max_ply=14 if full else 8, engine=Engine("layers")).by_ply.values()
+    for part in "total", "unfinished":
+        yield equal(
+            part, [getattr(row, part) for row in counted], WIDE_GAMES[f"{part}_by_ply"][: len(counted)]
+        )
 
 
 @proof.claim("A plain walk over the boards gives the recorded odds of 4x4 (with --full, to 5x5)")

@@ -49,6 +49,7 @@ STANDINGS = {
     f"odds 5x5 {CONNECT}": TWO_METHODS,
     f"games 6x6 {CONNECT}": TWO_PROGRAMS,
     f"positions 6x6 {CONNECT}": PUBLISHED,
+    f"games 6x8 {CONNECT}": ONE_METHOD,
     "games connect-four": TWO_PROGRAMS,
     **{f"games connect-four --drop {column}": ADDS_UP for column in range(1, 5)},
     "odds connect-four": TWO_PROGRAMS,
