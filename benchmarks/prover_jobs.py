@@ -129,7 +129,7 @@ _VALUES = {
 }
 _NARROW = "Connect Four, 10⁸ nodes on 6x7"
 JOBS = [
-    Job("Qubic value", asking(symcount.game_value, QUBIC)),
+    Job("Qubic value", asking(symcount.game_value, QUBIC), repeats=9),
     unmatched("Qubic best move", asking(symcount.best_move, QUBIC), "Qubic value", repeats=1),
     *proof_jobs("Qubic", QUBIC),
     *proof_jobs("Connect Four", CONNECT_FOUR),
