@@ -17,6 +17,7 @@ from symcount import (
     count_fills,
     count_games,
     count_positions,
+    count_values,
     random_play_odds,
     verify,
 )
@@ -24,6 +25,7 @@ from symcount._methods.frontier import counts as frontier
 from symcount._methods.layers import blocks
 from symcount._methods.memo import counts as memo
 from symcount._methods.memo import fills, table, vectors
+from symcount._methods.planes import counts as planes
 from symcount._methods.transfer import counts as transfer
 from symcount._planner import second_opinion
 from symcount._rules import rules, start
@@ -208,3 +210,15 @@ def test_the_checksum_catches_it_too(question, at, monkeypatch):
     fault_in_frontier(monkeypatch, at, error=1)
     with pytest.raises(VerificationError, match="checksum"):
         verify(question, game, engine=engine)
+
+
+def test_a_second_method_catches_a_dropped_move_in_planes(monkeypatch):
+    def faulty(cells, half=planes.Half):
+        (patterns := half(cells)).children[..., 0] = planes._PADDING
+        return patterns
+
+    game, engine = Game.grid((3, 4), 3), Engine("planes")
+    verify(count_values, game, engine=engine)
+    monkeypatch.setattr(planes, "Half", faulty)
+    with pytest.raises(VerificationError, match="methods disagree"):
+        verify(count_values, game, engine=engine)
