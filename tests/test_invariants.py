@@ -22,7 +22,7 @@ def test_counts_do_not_change_under_a_symmetry(game, data):
     turned = game.at(image(game.board.replace("/", ""), symmetry), turn=game.turn)
     for name in ("count_games", "count_positions", "count_fills", "count_values", "count_perfect_games"):
         up_to = data.draw(st.sampled_from([None, "symmetry"]))
-        engine = Engine(data.draw(st.sampled_from(methods_for(name, game))))
+        engine = Engine(data.draw(st.sampled_from(methods_for(name, game, up_to=up_to))))
         question = getattr(symcount, name)
         assert question(turned, up_to=up_to, engine=engine) == question(game, up_to=up_to, engine=engine)
 
