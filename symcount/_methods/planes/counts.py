@@ -11,6 +11,7 @@ from math import comb
 
 import numpy as np
 
+from symcount._methods.bit_squares import transpose_squares
 from symcount._methods.requests import Request
 from symcount._methods.rows import Row, by_value, sign
 from symcount._rules.rules import NO_LINE, WINNING_LINE
@@ -103,19 +104,9 @@ def _intersect_subsets(table: Array) -> None:
 
 @kernel
 def _transposed(matrix: Array) -> Array:
-    """It spoils the one that it is given. Each tile of 64 x 64 swaps its quarters, and theirs, and so on."""
+    """It spoils the one that it is given."""
     rows, _, words = matrix.shape
-    flat, step, mask = matrix.ravel(), 32, 0xFFFFFFFF
-    while step:
-        run = step * 2 * words
-        for begin in range(0, len(flat), 2 * run):
-            upper, lower = flat[begin : begin + run], flat[begin + run :]
-            for i in range(run):
-                swapped = (np.int64(np.uint64(upper[i]) >> np.uint64(step)) ^ lower[i]) & mask
-                upper[i] ^= swapped << step
-                lower[i] ^= swapped
-        step >>= 1
-        mask ^= mask << step
+    transpose_squares(matrix.reshape(rows, 2 * words))
     result = np.empty((64 * words, 2, rows // 64), np.int64)
     for word in range(words):
         for row in range(rows):

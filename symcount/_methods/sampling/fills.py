@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symcount._errors import self_check
+from symcount._methods.bit_squares import transpose_squares
 from symcount._methods.sampling import lanes
 from symcount._methods.sampling.batches import Plan, Randomness, check_room, parts, run_batches, summed
 from symcount._methods.sampling.board import FlatBoard, flat_board, marks_needed
@@ -124,7 +125,7 @@ def _toss_boards(board: FlatBoard, xs: Array, p: Fraction, size: int, randomness
         scratch, x_lines, o_lines = np.zeros((3, words), np.int64)
         lanes.find_lines(marks, *board.lines, lines, scratch, x_lines)
         lanes.find_lines(~marks[: board.cells], *board.lines, lines, scratch, o_lines)
-        lanes.transpose(marks)
+        transpose_squares(marks)
         lanes.tally_fills(marks, x_lines, o_lines, boards, counts)
     return list(map(int, counts))
 

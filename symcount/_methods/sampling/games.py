@@ -13,6 +13,7 @@ from math import exp, prod
 
 import numpy as np
 
+from symcount._methods.bit_squares import transpose_squares
 from symcount._methods.sampling import lanes
 from symcount._methods.sampling.batches import Plan, Randomness, check_room, parts, run_batches
 from symcount._methods.sampling.board import FlatBoard, flat_board, possible_endings, sequences_without_wins
@@ -216,12 +217,12 @@ def follow_population(board: FlatBoard, size: int, randomness: Randomness) -> li
         if not (safe_moves := figures[-1]):
             break
         for plane in marks, *safe:
-            lanes.transpose(plane)
+            transpose_squares(plane)
         lanes.breed(
             marks, sides[0], safe.reshape(-1, words), safe_moves, randomness.words(size + 1), children
         )
         marks, children = children, marks
-        lanes.transpose(marks)
+        transpose_squares(marks)
     return figures + [0] * (1 + (1 + len(board.by_ending)) * len(board.empty) - len(figures))
 
 

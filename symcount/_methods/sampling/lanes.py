@@ -40,22 +40,6 @@ def _pick(random: int, choices: int) -> int:
 
 
 @kernel
-def transpose(marks: Array) -> None:
-    """From sliced to transposed, or back: swaps ever smaller corners of each 64 x 64 square of bits."""
-    flat, width, mask = marks.reshape(-1), 32, 0xFFFFFFFF
-    while width:
-        span = width * marks.shape[1]
-        for at in range(0, len(flat), 2 * span):
-            upper, lower = flat[at : at + span], flat[at + span : at + 2 * span]
-            for word in range(span):
-                above, beneath = upper[word], lower[word]
-                change = ((above >> width) ^ beneath) & mask
-                upper[word], lower[word] = above ^ change << width, beneath ^ change
-        width >>= 1
-        mask ^= mask << width
-
-
-@kernel
 def find_lines(marks: Array, starts: Array, cells: Array, lines: Array, whole: Array, found: Array) -> None:
     """Sets in `found` the boards that own one of `lines`. `whole` is scratch space."""
     for line in lines:
