@@ -18,6 +18,7 @@ from command_line import document, output, result, symcount
 from symcount import Engine, Game, InvalidGameError
 from symcount._cli import run, values
 from symcount._cli.games import NAMES
+from symcount._cli.options import OPTIONS
 from symcount._cli.parser import SYMCOUNT, Group, parse
 from symcount._views import text_files
 
@@ -159,6 +160,55 @@ def test_bad_input_is_refused_with_its_cause(line, cause):
     assert (status, out) == (2, "")
     assert cause in err
     assert "\\x00" not in err
+
+
+@pytest.mark.parametrize(
+    ("repeated", "once"),
+    [
+        ("solve -k 2 --blocked 0 --blocked 5", "solve -k 2 --blocked 0,5"),
+        ("games --blocked 'a1 b2' --blocked=(0,2)", "games --blocked 6,4,2"),
+        ("export --max-ply 1 --with value --with games", "export --max-ply 1 --with value,games"),
+        ("games -k 2 --wrap --max-ply 0 -k 2 --wrap --max-ply 0", "games -k 2 --wrap --max-ply 0"),
+    ],
+)
+def test_a_repeated_option_adds_up_where_that_has_one_meaning(repeated, once):
+    assert output(repeated) == output(once)
+
+
+def test_repeated_columns_add_up(tmp_path):
+    (file := tmp_path / "boards.csv").write_text("a,b,note,c,d\nx,o,x,b,b\n")
+    assert output("label 2x2 --columns a-b --columns c,d", file) == output(
+        "label 2x2 --columns a,b,c,d", file
+    )
+
+
+def two_values(flag, settings):
+    special = {"--format": ["json", "csv"], "-p": ["0", "1"]}
+    return special.get(flag) or settings.get("choices", ["1", "2"])[:2]
+
+
+@pytest.mark.parametrize(
+    ("flag", "settings"),
+    [
+        pytest.param(flag, settings, id=flag)
+        for group in OPTIONS.values()
+        for flag, settings in group.items()
+        if settings["action"] != "store_true" and flag not in ("--blocked", "--with", "--columns")
+    ],
+)
+def test_any_other_option_is_refused_with_two_values(flag, settings):
+    path = next(path for path, command in commands() if flag in getattr(command, "options", "").split())
+    first, second = two_values(flag, settings)
+    status, out, err = symcount(path, flag, first, flag, second)
+    assert (status, out) == (2, "")
+    assert f"argument {flag}: it is given twice" in err
+
+
+def test_only_an_option_of_the_same_command_is_suggested():
+    assert "did you mean --samples?" in symcount("estimate games --sample 5").err
+    for line in "games --sample 5", "export --sample 5", "prove --value":
+        assert "unknown option" in (complaint := symcount(line).err)
+        assert "did you mean" not in complaint
 
 
 @pytest.mark.parametrize(

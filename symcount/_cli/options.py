@@ -1,5 +1,6 @@
 """Every option, under the heading that `--help` gives it."""
 
+from argparse import Action, ArgumentError, ArgumentParser, Namespace
 from typing import Any
 
 from symcount import Engine
@@ -10,12 +11,29 @@ VERBATIM_PREFIX = "\0"
 VERBATIM_OPTIONS = ("--board", "--marks")
 
 
+class _Once(Action):
+    """argparse would keep the last of two values, and answer another question than the one that was put."""
+
+    def __call__(self, parser: ArgumentParser, args: Namespace, value: Any, flag: str | None = None) -> None:
+        if getattr(args, self.dest) not in (None, value):
+            raise ArgumentError(self, "it is given twice, with different values; give it once")
+        setattr(args, self.dest, value)
+
+
+class _JoinedByCommas(Action):
+    """For a list that the library takes as one text."""
+
+    def __call__(self, parser: ArgumentParser, args: Namespace, value: Any, flag: str | None = None) -> None:
+        earlier = getattr(args, self.dest)
+        setattr(args, self.dest, value if earlier is None else f"{earlier},{value}")
+
+
 def _flag(help: str) -> dict[str, Any]:
     return {"action": "store_true", "help": help}
 
 
 def _value(metavar: str, type: Any, help: str, **more: Any) -> dict[str, Any]:
-    return {"metavar": metavar, "type": type, "help": help, **more}
+    return {"metavar": metavar, "type": type, "help": help, "action": _Once, **more}
 
 
 def _verbatim(metavar: str, help: str) -> dict[str, Any]:
@@ -23,7 +41,7 @@ def _verbatim(metavar: str, help: str) -> dict[str, Any]:
 
 
 def _choice(choices: str, help: str, **more: Any) -> dict[str, Any]:
-    return {"choices": choices.split(), "help": help, **more}
+    return {"choices": choices.split(), "help": help, "action": _Once, **more}
 
 
 OPTIONS: dict[str, dict[str, dict[str, Any]]] = {
@@ -36,7 +54,9 @@ OPTIONS: dict[str, dict[str, dict[str, Any]]] = {
         "--pieces": _choice("own either same", "each move puts the mover's mark, X or O at will, or X"),
         "--maker": _value("X|O", str, "this player wants a line, and the other wins on a full board"),
         "--turns": _value("TEXT", str, "who puts each mark: XXO repeats, and so does the end of 'X(OOXX)'"),
-        "--blocked": _value("CELLS", values.cells, "cells that are out of play: 4 or 0,8 or 'b2 a3'"),
+        "--blocked": _value(
+            "CELLS", values.cells, "cells that are out of play: 4 or 0,8 or 'b2 a3'", action="extend"
+        ),
         "--losing": _value("K", values.whole, "so many in a row lose, unless the same move wins"),
         "--exact": _flag("more than K in a row is no line"),
         "--pattern": _value("ROWS", str, "in place of K in a row, this figure, such as XX./.XX"),
@@ -79,7 +99,12 @@ OPTIONS: dict[str, dict[str, dict[str, Any]]] = {
         "--confidence": _value("C", float, "the level of the intervals (default: 0.95)"),
     },
     "the file": {
-        "--columns": _value("LIST", values.not_empty, "those that hold the position: names, or such as 2-10"),
+        "--columns": _value(
+            "LIST",
+            values.not_empty,
+            "those that hold the position: names, or such as 2-10",
+            action=_JoinedByCommas,
+        ),
         "--skip-bad": _flag("leave out stray rows that hold no legal position, and say how many"),
     },
     "the page": {
@@ -97,7 +122,7 @@ OPTIONS: dict[str, dict[str, dict[str, Any]]] = {
         "--method": _choice(" ".join(Engine.methods()), "a named method never falls back"),
         "--threads": _value("N", values.whole, "default: every core"),
         "--memory-limit": _value("SIZE", values.memory, "such as 2GB (default: most of what is available)"),
-        "--time-limit": _value("SECONDS", float, "give up after so long; a checkpoint keeps what was done"),
+        "--time-limit": _value("SECONDS", float, "give up after so long"),
         "--checkpoint": _value("DIR", values.not_empty, "save work here; the same command goes on from it"),
         "--scheduler": _value("ADDRESS", values.not_empty, "run on the workers of this Dask scheduler"),
         "--table": _value("PATH", values.not_empty, "look positions up in this saved table or opening book"),

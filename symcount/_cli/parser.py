@@ -268,7 +268,7 @@ def parse(words: Sequence[str]) -> Namespace:
         root.exit(2)
     args, left_over = root.parse_known_args(list(_with_verbatim_marked(words)))
     if left_over:
-        args.parser.error(_complaint(left_over[0]))
+        args.parser.error(_complaint(left_over[0], args.options_taken))
     for flag in _FLAGS:
         args.__dict__.setdefault(_destination(flag), None)
     _check_together(args)
@@ -304,7 +304,7 @@ def _why_idle(flag: str, args: Namespace) -> str | None:
         return f"the {args.method} method runs in this process, and saves nothing"
     is_solving = not {"solve", "prove"}.isdisjoint([args.question, getattr(args, "of", None)])
     if flag == "--scheduler" and (args.method == "search" or (is_solving and args.method in (None, "auto"))):
-        return "a search runs in this process; add --method layers to solve by a table"
+        return "a search runs in this process; use --method layers to solve by a table"
     if flag == "--checkpoint" and args.question == "estimate" and args.seed is None:
         return "each run draws a new seed; add --seed, so that the next one can go on from it"
     return None
@@ -325,8 +325,8 @@ def _define(parser: ArgumentParser, command: Command | Group, words: Sequence[st
                 _define(subparser, member, words, "of")
         return
     parser.usage = f"{prog} {'GAME FILE' if command.file_help else '[GAME]'} [options]"
-    parser.set_defaults(command=command.function, parser=parser)
     taken = command.options.split()
+    parser.set_defaults(command=command.function, parser=parser, options_taken=taken)
     own = {"--format": {"choices": command.formats.split()}, "-k": K_FOR_EACH_N if "--sizes" in taken else {}}
     if command.file_help:
         parser.add_argument("game", metavar="GAME", help=command.game_help.replace("; default 3x3", ""))
@@ -351,7 +351,7 @@ def _with_verbatim_marked(words: Sequence[str]) -> Iterator[str]:
             yield word
 
 
-def _complaint(word: str) -> str:
+def _complaint(word: str, taken: Sequence[str]) -> str:
     flag = word.partition("=")[0]
     if flag in _FLAGS:
         return f"{flag} does not apply here; options follow the question, and its --help lists them"
@@ -359,5 +359,6 @@ def _complaint(word: str) -> str:
         return f"unexpected {brief(word)}; put quotes round a value that has spaces in it"
     from difflib import get_close_matches
 
-    close = get_close_matches(flag, _FLAGS, n=1)
+    # If the nearest is another command's option, then this command's nearest is not what was meant.
+    close = [nearest for nearest in get_close_matches(flag, _FLAGS, n=1) if nearest in taken]
     return f"unknown option {brief(flag)}" + (f"; did you mean {close[0]}?" if close else "")
