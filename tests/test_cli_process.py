@@ -120,6 +120,7 @@ def test_an_interrupted_export_leaves_no_trace(start, tmp_path, name):
 HANG_UP_WHILE_SAVING = """
 import os, signal, time
 from symcount._cli import main
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # nohup would pass on its order to ignore it
 os.fsync = lambda _: (os.kill(os.getpid(), signal.SIGHUP), time.sleep(60))
 main()
 """

@@ -3,6 +3,7 @@
 Without Chromium on the PATH the page's tests are skipped, unless SYMCOUNT_NEEDS_BROWSER is set.
 """
 
+import gzip
 import json
 import os
 import re
@@ -10,8 +11,9 @@ import shutil
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from http.client import HTTPConnection
+from itertools import product
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
@@ -28,8 +30,8 @@ ORACLE = grid((3, 3), 3).oracle
 TRIANGLE = {"cells": 3, "lines": [[0, 1], [1, 2]], "points": [[0, 4], [2, 0], [4, 4]]}
 
 
-@pytest.fixture(scope="module")
-def server():
+@contextmanager
+def serving():
     command = [sys.executable, "-m", "symcount", "explore", "--no-browser", "--threads", "1", "--table", BOOK]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
@@ -37,7 +39,13 @@ def server():
             yield process
         finally:
             process.terminate()
-        assert "Traceback" not in process.stderr.read()
+        assert "Traceback" not in (complaints := process.stderr.read()), complaints
+
+
+@pytest.fixture(scope="module")
+def server():
+    with serving() as process:
+        yield process
 
 
 def connect(server):
@@ -46,7 +54,7 @@ def connect(server):
 
 def request(server, path, body=None, **headers):
     with connect(server) as connection:
-        text = body if isinstance(body, str | None) else json.dumps(body)
+        text = body if isinstance(body, str | bytes | None) else json.dumps(body)
         connection.request("GET" if body is None else "POST", path, text, headers)
         response = connection.getresponse()
         return response.status, list(map(json.loads, response.read().splitlines()))
@@ -58,9 +66,9 @@ def lines_of(question, game, moves=(), **options):
 
 
 def test_it_listens_on_the_loopback_alone(server):
-    listening = [
-        each.laddr for each in psutil.Process(server.pid).net_connections() if each.status == "LISTEN"
-    ]
+    process = psutil.Process(server.pid)
+    connections = process.net_connections() if psutil.version_info >= (6,) else process.connections()
+    listening = [each.laddr for each in connections if each.status == "LISTEN"]
     assert [f"http://{ip}:{port}/" for ip, port in listening] == [server.address]
     assert server.address.startswith("http://127.0.0.1:")
 
@@ -113,6 +121,8 @@ def test_the_first_page_has_the_commands_game_and_moves():
     [
         ("/", None, {"Host": "elsewhere.example"}, 403, "only its own page"),
         ("/", None, {"Host": "127.0.0.1.example"}, 403, "only its own page"),
+        ("/", None, {"Host": "127.0.0.1:1"}, 403, "only its own page"),
+        ("/", None, {"Host": "localhost"}, 403, "only its own page"),
         ("/api/values", {"game": "wild"}, {"Origin": "http://elsewhere.example"}, 403, "only its own page"),
         ("/api/values", {"game": "wild"}, {"Origin": "http://127.0.0.1:1"}, 403, "only its own page"),
         ("/api/values", {"game": "wild"}, {"Origin": "null"}, 403, "only its own page"),
@@ -121,6 +131,14 @@ def test_the_first_page_has_the_commands_game_and_moves():
         ("/api/position", " " * (2 << 20), {}, 413, "size"),
         ("/api/position", "[" * 100_000, {}, 400, "must be JSON"),
         ("/api/position", "9" * 100_000, {}, 400, "must be JSON"),
+        ("/api/position", b'{"game": "\xff"}', {}, 400, "must be JSON"),
+        ("/api/position", {"game": "wild"}, {"Content-Encoding": "gzip"}, 400, "Content-Encoding"),
+        ("/api/position", {"game": "wild"}, {"Content-Encoding": "deflate"}, 400, "Content-Encoding"),
+        ("/api/position", {"game": "wild"}, {"Content-Encoding": "compress"}, 400, "Content-Encoding"),
+        ("/api/position", {"game": "wild", "move": [4]}, {}, 400, 'unknown key "move"'),
+        ("/api/position", '{"game": "wild", "moves": [4], "moves": []}', {}, 400, '"moves" twice'),
+        ("/api/position", '{"game": {"shape": [3, 3], "k": 2, "k": 3}}', {}, 400, '"k" twice'),
+        ("/api/position?moves=4", {"game": "wild"}, {}, 400, "in its address"),
         ("/api/position", [], {}, 400, 'needs a "game"'),
         ("/api/position", {"game": {"shape": [99, 99]}}, {}, 400, "too many cells"),
         ("/api/position", {"game": {"shape": [32, 32], "wrap": True}}, {}, 400, "for the page"),
@@ -133,6 +151,25 @@ def test_the_first_page_has_the_commands_game_and_moves():
 def test_a_bad_request_gets_a_message(server, path, body, headers, status, cause):
     found, (line,) = request(server, path, body, **headers)
     assert (found, cause in line["error"]) == (status, True)
+
+
+def test_localhost_and_a_compressed_body_are_taken(server):
+    body = gzip.compress(b'{"game": "tic-tac-toe", "moves": [4]}')
+    headers = {"Host": f"localhost:{urlsplit(server.address).port}", "Content-Encoding": "gzip"}
+    status, (line,) = request(server, "/api/position", body, **headers)
+    assert (status, line["board"]) == (200, "....X....")
+
+
+def test_a_client_may_leave_at_any_point_of_its_request():
+    """A browser does when its page moves on. `serving` fails if the server prints a traceback."""
+    body = b'{"game": "wild"}'
+    with serving() as server:
+        for sent, stays in product([0, 5, len(body)], [False, True] * 5):
+            with connect(server) as connection:
+                connection.request("POST", "/api/position", body[:sent], {"Content-Length": len(body)})
+                if stays:  # until the server has begun to read it
+                    request(server, "/api/start")
+        assert request(server, "/api/position", body)[0] == 200
 
 
 def test_a_search_stops_when_its_client_leaves(server):

@@ -1,11 +1,13 @@
 """`symcount explore`: serves the page and its JSON interface, to this machine alone.
 
+bodies.py    what each request asks
 answers.py   what each request is told, from the public API
 page.js      draws it. It knows no rule of any game
 """
 
 import asyncio
 import json
+import logging
 import sys
 import threading
 import webbrowser
@@ -25,6 +27,9 @@ from symcount._cli.games import game_and_moves_from
 
 try:
     from aiohttp import web
+    from aiohttp.http import HttpProcessingError
+
+    from symcount._cli.explore.bodies import read_body
 except ImportError as error:
     raise InvalidArgumentError("explore needs aiohttp: pip install 'symcount[explore]'") from error
 
@@ -40,7 +45,7 @@ _HEADERS = {
 }
 # For each request, unless the options say otherwise.
 _SECONDS, _MEMORY = 60, 2 << 30
-_BODY_BYTES, _SECONDS_TO_SEND = 1 << 20, 10
+_BODY_BYTES = 1 << 20
 _AT_ONCE = 3  # requests that search or count
 
 
@@ -55,7 +60,9 @@ def serve(args: Namespace) -> None:
 
 
 async def _listen(application: web.Application, args: Namespace) -> None:
-    runner = web.AppRunner(application, handler_cancellation=True, access_log=None)
+    logger = logging.getLogger(__name__)
+    logger.addFilter(_is_our_fault)
+    runner = web.AppRunner(application, handler_cancellation=True, access_log=None, logger=logger)
     await runner.setup()
     try:
         await web.TCPSite(runner, "127.0.0.1", args.port or 0).start()
@@ -67,6 +74,12 @@ async def _listen(application: web.Application, args: Namespace) -> None:
     if not args.no_browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     await asyncio.Event().wait()
+
+
+def _is_our_fault(record: logging.LogRecord) -> bool:
+    """aiohttp answers a malformed request with 400, and would also print a traceback for it."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not isinstance(error, HttpProcessingError | web.RequestPayloadError)
 
 
 def _application(start: dict[str, Any], engine: Engine) -> web.Application:
@@ -88,14 +101,20 @@ async def _guard(
     request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
 ) -> web.StreamResponse:
     """Any site that the user visits can send requests here, or point its own name at 127.0.0.1."""
-    host = request.headers.get("Host", "")
-    is_local = host.partition(":")[0] in ("127.0.0.1", "localhost")
-    if not is_local or request.headers.get("Origin", f"http://{host}") != f"http://{host}":
+    host = request.headers.get("Host", "").lower()
+    if host not in _own_hosts(request) or request.headers.get("Origin", f"http://{host}") != f"http://{host}":
         return _error(403, "this server answers only its own page, at 127.0.0.1")
     try:
         return await handler(request)
     except web.HTTPException as refusal:
         return _error(refusal.status, refusal.text or refusal.reason)
+
+
+def _own_hosts(request: web.Request) -> list[str]:
+    """A browser leaves out the port if it is HTTP's own."""
+    _, port = request.get_extra_info("sockname", (None, None))
+    endings = [":80", ""] if port == 80 else [f":{port}"]
+    return [name + ending for name in ("127.0.0.1", "localhost") for ending in endings]
 
 
 async def _fixed(text: str, kind: str, _: web.Request) -> web.Response:
@@ -106,10 +125,7 @@ async def _streamed(
     question: str, engine: Engine, threads: ThreadPoolExecutor, request: web.Request
 ) -> web.StreamResponse:
     """A line of JSON for each part of the answer, as it comes. If the client leaves, the work stops."""
-    try:
-        body = json.loads(await asyncio.wait_for(request.read(), _SECONDS_TO_SEND))
-    except (ValueError, RecursionError, TimeoutError):
-        return _error(400, 'the request must be JSON, such as {"game": "tic-tac-toe", "moves": [4]}')
+    body = await read_body(request)
     allowance = Allowance(engine)
     lines = answer(question, body, allowance)
     following = partial(asyncio.get_running_loop().run_in_executor, threads, next, lines, None)
