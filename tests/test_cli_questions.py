@@ -275,7 +275,7 @@ def test_verify_catches_a_wrong_method(monkeypatch):
     [
         ("positions 2x30", "no other method than frontier"),
         ("positions 2x30 --format json", "Leave out --verify"),
-        ("positions 5x5 -k 4", "add `--method layers`"),
+        ("positions 5x5 -k 4", "use `--method layers`"),
         ("values 5x5 -k 4 --gravity", "no other method than layers"),  # and no slow memo table
         ("sequence positions 2xN --sizes 30..31", "at N = 30, cannot verify"),
     ],
@@ -313,7 +313,7 @@ def test_a_time_limit_is_status_3():
     ("line", "slow", "ending"),
     [
         ("games --method frontier", "sweeping", "; with a --checkpoint, each run goes on from the last"),
-        ("games --method transfer", "sweeping", "; with a --checkpoint, each run goes on from the last"),
+        ("games --method transfer", "sweeping", ""),  # no task has finished
         ("estimate odds", "sampling", "; with a --checkpoint and a --seed, each run goes on from the last"),
         ("games --method memo", "ply", ""),
         ("games --verify", "sweeping", ""),
@@ -321,9 +321,11 @@ def test_a_time_limit_is_status_3():
     ],
 )
 def test_a_time_limit_advises_a_checkpoint_only_where_it_would_help(line, slow, ending, monkeypatch):
-    def show(resources, stage, *_):
-        if stage.startswith(slow):
+    def show(resources, stage, done, total):
+        if stage.startswith(slow) and (done or not ending):
             resources.deadline._began -= 1000
+            if ending:  # this may have been the last task
+                resources.check_time()
 
     monkeypatch.setattr(Resources, "_show", show)
     status, _, err = symcount(f"{line} --time-limit 500")

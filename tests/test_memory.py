@@ -173,7 +173,7 @@ def test_hopeless_jobs_are_refused_before_any_task(question, game, method):
     def no_work_yet(*_):
         raise AssertionError("work began")
 
-    with pytest.raises(TooLargeError, match=r"predicted to need \d\.\de\d+ .*estimate"):
+    with pytest.raises(TooLargeError, match=r"predicted to need \d\.\de\d+ .*Try"):
         question(game, engine=Engine(method, progress=no_work_yet))
 
 

@@ -18,9 +18,9 @@ CONNECT_FOUR = Game.grid((6, 7), 4, gravity=True)
 @pytest.mark.parametrize(
     ("question", "arguments", "cause"),
     [
-        ("count_games", {"up_to": "rotation"}, "None or 'symmetry' or 'equivalent-moves'"),
-        ("count_positions", {"up_to": "equivalent-moves"}, "None or 'symmetry'.*for games only"),
-        ("iter_positions", {"up_to": True}, "None or 'symmetry'"),
+        ("count_games", {"up_to": "rotation"}, "must be 'symmetry' or 'equivalent-moves'"),
+        ("count_positions", {"up_to": "equivalent-moves"}, "must be 'symmetry'.*for games only"),
+        ("iter_positions", {"up_to": True}, "must be 'symmetry'"),
         ("count_fills", {"up_to": "equivalent-moves"}, "for games only"),
         ("count_values", {"up_to": "equivalent-moves"}, "for games only"),
         ("count_games", {"max_ply": -1}, "max_ply must be at least 0"),

@@ -28,9 +28,9 @@ from symcount import (
 )
 from symcount._cli.files import say
 from symcount._cli.games import read_size
-from symcount._cli.parser import parse
+from symcount._cli.parser import parse, useful_options
 from symcount._views.whole_file import clean_up_and_exit
-from symcount._views.wording import arguments_as_options
+from symcount._views.wording import arguments_as_options, lower, try_one_of
 
 _WAKE_SECONDS = 0.05
 # How a user, a closed terminal, a timer or a batch system ends a process. Windows has only some of them.
@@ -73,8 +73,7 @@ def run(words: Sequence[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        with arguments_as_options():
-            status = _command(words)
+        status = _command(words)
         sys.stdout.flush()
     except OSError as error:
         # Windows reports a closed pipe as EINVAL. With a file's name, that is a bad name.
@@ -85,8 +84,6 @@ def run(words: Sequence[str]) -> int:
         return _fail(error, FAILED)
     except TooLargeError as error:
         return _fail(error, TOO_LARGE)
-    except MemoryError:
-        return _fail("the system ran out of memory; set a lower --memory-limit", TOO_LARGE)
     except SymcountError as error:
         return _fail(error, BAD_INPUT)
     return status
@@ -98,14 +95,22 @@ def _command(words: Sequence[str]) -> int:
     except SystemExit as leaving:  # argparse has shown help, or a mistake
         return BAD_INPUT if leaving.code else OK
     _refuse_to_write_over_an_input(args)
-    module, _, function = args.command.partition(".")
     with warnings.catch_warnings(record=True) as caught:  # held back, so as not to tear the progress bar
         warnings.simplefilter("always", RuntimeWarning)
-        getattr(import_module(f"symcount._cli.{module}"), function)(args)
+        _answer(args)
     sys.stdout.flush()
     for message in dict.fromkeys(str(warning.message) for warning in caught):
         say(f"symcount: warning: {message}")
     return OK
+
+
+def _answer(args: Namespace) -> None:
+    module, _, function = args.command.partition(".")
+    with arguments_as_options(useful_options(args)):
+        try:
+            getattr(import_module(f"symcount._cli.{module}"), function)(args)
+        except MemoryError:
+            raise TooLargeError("the system ran out of memory", try_one_of(lower("memory_limit"))) from None
 
 
 def _refuse_to_write_over_an_input(args: Namespace) -> None:

@@ -31,6 +31,7 @@ _RIVALS = (
     ("--fills", "--games"),
     *(("--fills", flag) for flag in _PLAY.split()),
 )
+_MAY_BE_IDLE = ("--method", "--checkpoint", "--scheduler")
 _DESCRIBES = {
     "--marks": ("--board", "--board-file"),
     "--order": ("--board", "--board-file"),
@@ -288,9 +289,19 @@ def _check_together(args: Namespace) -> None:
     for flag, subjects in _DESCRIBES.items():
         if flag in given and given.isdisjoint(subjects) and "file" not in args:
             args.parser.error(f"{flag} says how to read {' or '.join(subjects)}, which is not given")
-    for flag in ("--method", "--checkpoint", "--scheduler"):
+    for flag in _MAY_BE_IDLE:
         if flag in given and (reason := _why_idle(flag, args)):
             args.parser.error(f"{flag} would do nothing here: {reason}")
+    if args.checkpoint is not None and args.question == "estimate" and args.seed is None:
+        args.parser.error(
+            "--checkpoint would do nothing here: each run draws a new seed; "
+            "add --seed, so that the next one can go on from it"
+        )
+
+
+def useful_options(args: Namespace) -> list[str]:
+    """Those that a message may advise: the command takes them, and they would do something."""
+    return [flag for flag in args.options_taken if flag not in _MAY_BE_IDLE or not _why_idle(flag, args)]
 
 
 def _why_idle(flag: str, args: Namespace) -> str | None:
@@ -305,8 +316,6 @@ def _why_idle(flag: str, args: Namespace) -> str | None:
     is_solving = not {"solve", "prove"}.isdisjoint([args.question, getattr(args, "of", None)])
     if flag == "--scheduler" and (args.method == "search" or (is_solving and args.method in (None, "auto"))):
         return "a search runs in this process; use --method layers to solve by a table"
-    if flag == "--checkpoint" and args.question == "estimate" and args.seed is None:
-        return "each run draws a new seed; add --seed, so that the next one can go on from it"
     return None
 
 

@@ -19,12 +19,15 @@ from symcount._cli.values import FILL_FIELDS, TALLY_FIELDS, Linear, field_names,
 from symcount._views.records import Record, write_json
 from symcount._views.results import breakdown_of, cell_text
 from symcount._views.tables import in_full
+from symcount._views.wording import lacking
 from symcount._views.words import rules_text
 
 
 def sweep(args: Namespace) -> None:
     names, sides = _names(args), _sides("NxN" if args.game is None else args.game, args.k)
     field = "+".join(names)
+    # The value alone reaches much further than a whole solution.
+    args.value_only = names == ["value"]
     rules = rule_options(args) | {"k": args.k and args.k.written(), "all_symmetries": args.all_symmetries}
     head = [
         f"{qualified(question_for(args.of, args).title, args)}: {field}",
@@ -84,7 +87,8 @@ def _terms(args: Namespace, sides: list[Linear], names: list[str], engine: Engin
     for n in args.sizes:
         try:
             game = _game(args, sides, n)
-            result, verdict, notes = ask(function, game, engine, args.verify, **arguments_of(args))
+            with lacking("value_only"):  # it is in use already, or --field wants more than the value
+                result, verdict, notes = ask(function, game, engine, args.verify, **arguments_of(args))
         except TooLargeError as refusal:
             raise TooLargeError(f"at N = {n}, {refusal.cause}", refusal.advice) from None
         except InvalidGameError as fault:

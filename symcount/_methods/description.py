@@ -60,6 +60,7 @@ class Method(NamedTuple):
     kernels: Kernels | None = None
     checksum: Checksum | None = None
     unsuited: Callable[[Start], str | None] = lambda _: None  # any other obstacle
+    takes_later_starts: Callable[[Start], bool] = lambda _: True  # of this game, so that one can be advised
     goes_first: Callable[[Request[Any]], bool] = lambda _: (
         False
     )  # it would be done before the others' forecasts

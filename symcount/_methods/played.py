@@ -22,7 +22,7 @@ from symcount._rules.arrays import Array, Keys, boards_of, endings, group_on_emp
 from symcount._rules.start import Start
 from symcount._rules.text import CODES, OPPONENT
 from symcount._runtime.resources import Resources
-from symcount._views.wording import count_text, size_text
+from symcount._views.wording import LATER_START, count_text, size_text, try_one_of
 
 ALLOWS = ANY_LINES | {"gravity", "pieces", "maker", "turns", "losing", "exact"}
 
@@ -93,7 +93,7 @@ def require_room(moves: int, at_once: int, resources: Resources, each: tuple[int
         raise TooLargeError(
             f"these players are predicted to make {count_text(moves)} different moves or more "
             f"({size_text(needed)}), and there is room for {size_text(resources.memory)}",
-            "Try a later start position",
+            try_one_of(LATER_START),
         )
 
 

@@ -10,14 +10,14 @@ from symcount._rules.rules import NO_LINE
 from symcount._rules.start import Move, Start
 from symcount._rules.text import OPPONENT
 from symcount._runtime.job import Job
-from symcount._views.wording import argument
+from symcount._views.wording import LATER_START, higher, try_one_of
 
 _BYTES_TO_FIND_A_NODE = 200  # beside its board
 
 
 def too_large(nodes: int) -> TooLargeError:
     cause = f"the proof does not fit in memory: it has over {nodes:,} nodes"
-    return TooLargeError(cause, f"Try a higher {argument('memory_limit')}, or a later start position")
+    return TooLargeError(cause, try_one_of(higher("memory_limit"), LATER_START))
 
 
 def proof_by(solver: Solver, start: Start, job: Job) -> ProofText:
@@ -29,6 +29,7 @@ def proof_by(solver: Solver, start: Start, job: Job) -> ProofText:
             raise too_large(len(text))
 
     sign = solver.sign(start)
+    job.gains_by_a_checkpoint = False  # each run writes the proof from its first node
     text = ProofText(start, start.value_of(sign), check)
     for player in text.value if sign else "XO":
         text.strategies[player] = _Strategy(solver, text, player, abs(sign), job).step(start)

@@ -1,4 +1,4 @@
-"""`Engine`: what a count may cost. It never changes an answer."""
+"""`Engine`: what a count may cost."""
 
 import os
 from contextlib import suppress
@@ -15,6 +15,9 @@ from symcount._views.wording import argument
 @dataclass(frozen=True)
 class Engine(Settings):
     """How to count, and with what.
+
+    It changes no count, value or seeded estimate. Where one move is given out of several that are equally
+    good, as by `best_move`, `review` or a proof, the choice may differ from one engine or run to another.
 
     method: one of `Engine.methods()`. "auto" takes the cheapest forecast; a named one never falls back.
     threads: by default, every core that this process may use.

@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from symcount._errors import NoRoom, TooLargeError
+from symcount._errors import TooLargeError
 from symcount._methods.description import Method
 from symcount._methods.requests import Answer, Request
+from symcount._planner.advice import advice_for
 from symcount._planner.engine import Engine, engine_or_default
 from symcount._planner.methods import INSTANT, Plan, able_methods, cheapest_first, seconds_without_kernels
 from symcount._results import Forecast
 from symcount._runtime.job import Job
 from symcount._runtime.resources import Deadline, OutOfTimeError, Resources
 from symcount._runtime.tasks import RESTARTS, LostWorkError
-from symcount._views.wording import argument
 
 Item = TypeVar("Item")
 
@@ -89,14 +89,7 @@ class Planner:
         return answer
 
     def refusal(self, request: Request[Any], plan: Plan, cause: str, advice: str = "") -> TooLargeError:
-        remedies = [f"a higher {argument('memory_limit')}"] if self.engine.memory_limit else []
-        remedies += ["workers with more memory for each thread"] if self.engine.cluster else []
-        remedies = remedies if isinstance(cause, NoRoom) else []
-        remedies += [f"a lower {argument('max_ply')}"] if "depth" in request.question.arguments else []
-        advice = advice or (
-            f"Try {' or '.join([*remedies, 'a later start position'])}. Games, odds and fills can also be "
-            "estimated, by `symcount estimate` or estimate_games and its like"
-        )
+        advice = advice or advice_for(request, plan.method, cause, self.resources())
         return TooLargeError(cause, advice, plan.forecast(fits=False))
 
     def _by_cost(self, request: Request[Any], methods: list[Method]) -> Iterator[Plan]:

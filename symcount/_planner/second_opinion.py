@@ -94,7 +94,7 @@ def _preference(second: _Second) -> float:
 def _alone(first: Plan, slow: list[Plan]) -> TooLargeError:
     """Its forecast fits: the first method can still answer."""
     advice = "".join(
-        f"The {plan.method.name} method is too slow to start unasked; add "
+        f"The {plan.method.name} method is too slow to start unasked; use "
         f"`{argument('method', plan.method.name)}` to try it all the same"
         for plan in slow[:1]
     )

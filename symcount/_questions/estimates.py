@@ -20,6 +20,7 @@ from symcount._rules.rules import NO_LINE
 from symcount._rules.start import Start
 from symcount._runtime.job import Job
 from symcount._runtime.resources import Deadline
+from symcount._views.wording import argument
 
 if TYPE_CHECKING:
     from symcount._methods.sampling import Interval, Plan, Sequences
@@ -109,15 +110,18 @@ def _plan(samples: object, seed: object, confidence: Any) -> Plan:
 
     from symcount._methods.sampling import Plan
 
-    size = whole_number(samples, "samples", least=_FEWEST_SAMPLES)
+    size = whole_number(samples, argument("samples"), least=_FEWEST_SAMPLES)
     if size > _MOST_SAMPLES:
-        raise InvalidArgumentError(f"samples must be at most {_MOST_SAMPLES:,}, not {brief(size)}")
+        raise InvalidArgumentError(
+            f"{argument('samples')} must be at most {_MOST_SAMPLES:,}, not {brief(size)}"
+        )
     is_number = isinstance(confidence, numbers.Real) or (
         isinstance(confidence, Decimal) and confidence.is_finite()
     )
     if not (is_number and 0 < confidence < 1 and 0 < float(confidence) < 1):
         raise InvalidArgumentError(
-            f"confidence must be a number above 0 and below 1, such as 0.95, not {brief(confidence)}"
+            f"{argument('confidence')} must be a number above 0 and below 1, such as 0.95, "
+            f"not {brief(confidence)}"
         )
     drawn = secrets.randbits(_SEED_BITS) if seed is None else whole_number(seed, "seed")
     return Plan(size, drawn, float(confidence))

@@ -8,9 +8,9 @@ from symcount._planner.planner import Planner
 from symcount._results import Fills, Forecast
 from symcount._runtime.resources import Resources
 from symcount._strips import Matrix, Strip, cost_of, transfer_matrix
+from symcount._views.wording import argument, question
 
 _SYMPY_SECONDS, _SYMPY_BYTES = 0.5, 70 << 20
-_ADVICE = "Use a narrower strip or a smaller k. `symcount sequence fill` gives terms without a formula"
 
 
 def fill_generating_function(
@@ -25,7 +25,7 @@ def fill_generating_function(
     matrices = _matrices(strip)
     expected, refusal = _forecast(strip, matrices, Planner(None).resources())
     if refusal:
-        raise TooLargeError(refusal, _ADVICE, expected)
+        raise TooLargeError(refusal, _advice(), expected)
 
     import sympy
 
@@ -66,6 +66,11 @@ def forecast_of_formula(
         return refusal.forecast
 
 
+def _advice() -> str:
+    terms = question("count_fills", "sequence fill")
+    return f"Use a narrower strip or a smaller {argument('k')}. {terms} gives terms without a formula"
+
+
 def _strip(width: object, k: object, diagonals: object, by_marks: object) -> Strip:
     for name, flag in (("diagonals", diagonals), ("by_marks", by_marks)):
         if getattr(flag, "ndim", 0) or flag not in (True, False):
@@ -86,7 +91,7 @@ def _matrices(strip: Strip) -> dict[str, Matrix]:
         }
     except TooLargeError as refusal:
         unknown = Forecast(method="transfer", fits=False, memory=None, seconds=None)
-        raise TooLargeError(refusal.cause, _ADVICE, unknown) from None
+        raise TooLargeError(refusal.cause, _advice(), unknown) from None
 
 
 def _forecast(strip: Strip, matrices: dict[str, Matrix], resources: Resources) -> tuple[Forecast, str | None]:

@@ -16,7 +16,7 @@ from symcount._planner.planner import Planner
 from symcount._questions.games import random_play_odds
 from symcount._questions.query import tally_of_sequences
 from symcount._results import Tally
-from symcount._views.wording import argument
+from symcount._views.wording import argument, lacking
 
 Player = str | Callable[[Game], Any]
 
@@ -35,7 +35,8 @@ def play_odds(
     start, planner, players = start_of(game), Planner(engine), {"X": x, "O": o}
     names = _names_of(players)
     if names == ["random", "random"]:
-        return random_play_odds(game, engine=engine)
+        with lacking("max_ply"):
+            return random_play_odds(game, engine=engine)
     from symcount._methods.played import ALLOWS, played_odds
     from symcount._questions.policies import policies_of
 

@@ -40,8 +40,9 @@ def checked_up_to(up_to: object, *, games: bool = False) -> str | None:
     if isinstance(up_to, str | None) and up_to in allowed:
         return up_to
     only_games = ", which is for games only" if isinstance(up_to, str) and up_to == EQUIVALENT_MOVES else ""
+    choices = " or ".join(repr(choice) for choice in allowed if choice)
     raise InvalidArgumentError(
-        f"{argument('up_to')} must be {' or '.join(map(repr, allowed))}, not {brief(up_to)}{only_games}"
+        f"{argument('up_to')} must be {choices} if it is given, not {brief(up_to)}{only_games}"
     )
 
 

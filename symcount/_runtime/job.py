@@ -12,7 +12,7 @@ from symcount._errors import ClusterError, TooLargeError
 from symcount._rules.start import Start
 from symcount._runtime.resources import Deadline, OutOfTimeError, Resources, Settings
 from symcount._runtime.tasks import RESTARTS, LostWorkError, Result, Task, checking, stop_if_abandoned
-from symcount._views.wording import argument
+from symcount._views.wording import accepts, argument, call_for, current_place
 
 if TYPE_CHECKING:
     from symcount._runtime.checkpoint import Checkpoint
@@ -28,7 +28,9 @@ class Job(Resources):
     def __init__(self, engine: Settings, deadline: Deadline, start: Start, **details: object) -> None:
         super().__init__(engine, deadline)
         self._description = start.identity | details
-        self._has_tasks = False
+        # Whether a checkpoint would let the next run get further than this one. A task that was restored, or
+        # that is still under way, gains it nothing.
+        self.gains_by_a_checkpoint = False
 
     @property
     def saved_tasks(self) -> list[str]:
@@ -43,11 +45,10 @@ class Job(Resources):
         self._show(stage, done, total)
 
     def check_time(self) -> None:
-        """Only tasks are saved, so a checkpoint is advised only to a job that has some."""
         try:
             self.deadline.check()
         except OutOfTimeError as late:
-            if not self._has_tasks:
+            if not (self.gains_by_a_checkpoint and accepts("checkpoint")):
                 raise
             needed = " and a ".join(map(argument, ["checkpoint", *self._description.keys() & {"seed"}]))
             advice = f"{late.advice}; with a {needed}, each run goes on from the last"
@@ -62,14 +63,13 @@ class Job(Resources):
         """
         from symcount._runtime.tasks import run_on_threads
 
-        self._has_tasks = True
         self.report(stage, 0, len(tasks))
         reports: Generator[tuple[Task, Result] | None]
         if self.engine.cluster:
             reports = self._run_on_cluster(tasks)
         else:
             reports = run_on_threads(
-                tasks, at_once or self.threads, partial(_perform, self.checkpoint, spill)
+                tasks, at_once or self.threads, partial(self._perform, self.checkpoint, spill)
             )
         results: dict[str, Result] = {}
         with closing(reports):
@@ -84,12 +84,11 @@ class Job(Resources):
         """For brief tasks, or plain Python, which gain nothing from threads. A cluster still gets them."""
         if self.engine.cluster:
             return self.run(stage, tasks)
-        self._has_tasks = True
         results: list[Result] = []
         with checking(lambda: self.report(stage, len(results), len(tasks))):
             for task in tasks:
                 stop_if_abandoned()
-                results.append(_perform(self.checkpoint, False, task))
+                results.append(self._perform(self.checkpoint, False, task))
         return results
 
     def run_within_memory(
@@ -136,10 +135,12 @@ class Job(Resources):
             if store and (saved := store.restore(task.name)):
                 yield task, saved if saved.table is None else saved._replace(table=share(client, saved.table))
             else:
-                unfinished.append(task)
+                unfinished.append(task._replace(call=partial(call_for, current_place(), task.call)))
         for finished in run_on_cluster(unfinished, client):
-            if store and finished:
-                store.save(finished[0].name, finished[1])
+            if finished:
+                if store:
+                    store.save(finished[0].name, finished[1])
+                self.gains_by_a_checkpoint = True
             yield finished
 
     @cached_property
@@ -150,13 +151,15 @@ class Job(Resources):
 
         return Checkpoint(self.engine.checkpoint, self._description)
 
+    def _perform(self, store: Checkpoint | None, spill: bool, task: Task) -> Result:
+        if store and (saved := store.restore(task.name)):
+            return saved
+        result = task.call(*task.inputs)
+        if store:
+            result = store.save(task.name, result)
+        elif spill:
+            from symcount._runtime.mapped import SpilledArray
 
-def _perform(store: Checkpoint | None, spill: bool, task: Task) -> Result:
-    if store:
-        return store.restore(task.name) or store.save(task.name, task.call(*task.inputs))
-    result = task.call(*task.inputs)
-    if not spill:
+            result = result._replace(table=SpilledArray(result.table))
+        self.gains_by_a_checkpoint = True
         return result
-    from symcount._runtime.mapped import SpilledArray
-
-    return result._replace(table=SpilledArray(result.table))

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Self
 from symcount._errors import InvalidArgumentError, TooLargeError
 from symcount._runtime.machine import default_limit, usable_cores, working_bytes
 from symcount._runtime.tasks import checking
-from symcount._views.wording import argument
+from symcount._views.wording import higher, lower, try_one_of
 
 if TYPE_CHECKING:
     from symcount._runtime.cluster import Worker
@@ -67,7 +67,7 @@ class Resources:
         self._exits.close()
         self._progress = None
         if isinstance(error, MemoryError):
-            advice = f"Set a lower {argument('memory_limit')}"
+            advice = try_one_of(lower("memory_limit"))
             raise TooLargeError("the system ran out of memory", advice) from error
 
     def report(self, stage: str, done: int, total: int | None) -> None:
@@ -149,8 +149,7 @@ class Deadline:
     def check(self, grace: float = 0) -> None:
         if self._seconds is not None and time.monotonic() - self._began > self._seconds + grace:
             raise OutOfTimeError(
-                f"it took longer than the time limit of {self._seconds:g} s",
-                f"Try a higher {argument('time_limit')}",
+                f"it took longer than the time limit of {self._seconds:g} s", try_one_of(higher("time_limit"))
             )
 
     def while_forecasting(self) -> AbstractContextManager[None]:

@@ -1,37 +1,118 @@
-"""For messages: rough amounts, and an argument's name, which is `max_ply` or else `--max-ply`."""
+"""For messages: rough amounts, and arguments as the place that shows the message takes them.
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+One argument is `turn='X'` in Python, `--turn X` in a command and `"turn": "X"` in JSON. Advice spells it by
+`argument`, and offers it only if the place `accepts` it. tests/test_advice.py holds every place to that.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from typing import Any, Literal, NamedTuple
 
-_as_options = ContextVar("as_options", default=False)
-_OTHER_NAMES = {"first": "--first-column", "k": "-k", "diagonals": "--no-diagonals"}
+LATER_START = "board", "a later start position"  # a remedy, for `try_one_of`
+
+_OPTIONS = {
+    "first": "--first-column",
+    "k": "-k",
+    "p": "-p",
+    "diagonals": "--no-diagonals",
+    "cluster": "--scheduler",
+}
+
+
+class Place(NamedTuple):
+    """Where a message will be shown."""
+
+    spelling: Literal["python", "options", "json"] = "python"
+    takes: frozenset[str] | None = None  # its options or keys; None is any
+    lacks: frozenset[str] = frozenset()  # arguments, by their names in Python
+
+
+_place = ContextVar("place", default=Place())  # noqa: B039  (a Place is immutable)
+current_place = _place.get
+
+
+@contextmanager
+def shown_in(place: Place) -> Iterator[None]:
+    token = _place.set(place)
+    try:
+        yield
+    finally:
+        _place.reset(token)
+
+
+def call_for(place: Place, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Takes a place along to another thread or machine."""
+    with shown_in(place):
+        return function(*arguments)
+
+
+def arguments_as_options(options: Iterable[str] | None = None) -> AbstractContextManager[None]:
+    """For a command that takes these options."""
+    return shown_in(Place("options", None if options is None else frozenset(options)))
+
+
+def lacking(*names: str) -> AbstractContextManager[None]:
+    """For a function that lacks some arguments of those that it calls."""
+    place = current_place()
+    return shown_in(place._replace(lacks=place.lacks | set(names)))
+
+
+def accepts(name: str) -> bool:
+    place = current_place()
+    spelled = _option(name) if place.spelling == "options" else name
+    return name not in place.lacks and (place.takes is None or spelled in place.takes)
 
 
 def argument(name: str, value: object = None) -> str:
     """The argument, with the value to give it if there is one."""
-    if not _as_options.get():
-        return name if value is None else f"{name}={value!r}"
-    option = _OTHER_NAMES.get(name, f"--{name.replace('_', '-')}")
-    return option if value is None or value is False else f"{option} {value}"
+    match current_place().spelling:
+        case "options":
+            return _option(name) if value is None or isinstance(value, bool) else f"{_option(name)} {value}"
+        case "json":
+            return f'"{name}"' if value is None else f'"{name}": {literal(value)}'
+    return name if value is None else f"{name}={value!r}"
+
+
+def literal(value: object) -> str:
+    """A value as it is typed: `(3, 3)` and `True` are `[3, 3]` and `true` in JSON."""
+    if current_place().spelling != "json":
+        return repr(value)
+    import json
+
+    return json.dumps(value)
 
 
 def method(name: str) -> str:
-    """A method of `Game`, or the option that calls it."""
-    return f"--{name}" if _as_options.get() else f"{name}()"
+    """A method of `Game`, or what stands for it."""
+    return {"python": f"{name}()", "options": f"--{name}", "json": '"moves"'}[current_place().spelling]
+
+
+def question(function: str, command: str) -> str:
+    """Another question to put: a function in Python, and otherwise a whole command."""
+    return function if current_place().spelling == "python" else f"`symcount {command}`"
 
 
 def value_only() -> str:
-    return "--value-only" if _as_options.get() else "game_value"
+    return "--value-only" if current_place().spelling == "options" else "game_value"
 
 
-@contextmanager
-def arguments_as_options() -> Iterator[None]:
-    token = _as_options.set(True)
-    try:
-        yield
-    finally:
-        _as_options.reset(token)
+def try_one_of(*remedies: tuple[str, str]) -> str:
+    """Each remedy is an argument's name, and the words for it. Those that the place lacks are left out."""
+    offered = [words for name, words in remedies if accepts(name)]
+    return f"Try {' or '.join(offered)}" if offered else ""
+
+
+def higher(name: str) -> tuple[str, str]:
+    return name, f"a higher {argument(name)}"
+
+
+def lower(name: str) -> tuple[str, str]:
+    return name, f"a lower {argument(name)}"
+
+
+def _option(name: str) -> str:
+    return _OPTIONS.get(name, f"--{name.replace('_', '-')}")
 
 
 _DURATIONS = {"years": 365 * 86400, "days": 86400, "hours": 3600, "minutes": 60}

@@ -24,6 +24,7 @@ from symcount._cli.asking import engine_from
 from symcount._cli.explore.answers import QUESTIONS, Allowance, answer, first_page
 from symcount._cli.files import say
 from symcount._cli.games import game_and_moves_from
+from symcount._views.wording import Place, call_for
 
 try:
     from aiohttp import web
@@ -47,6 +48,9 @@ _HEADERS = {
 _SECONDS, _MEMORY = 60, 2 << 30
 _BODY_BYTES = 1 << 20
 _AT_ONCE = 3  # requests that search or count
+_PAGE = Place(
+    "json", takes=frozenset()
+)  # it has a game and moves, and no setting that a message could advise
 
 
 def serve(args: Namespace) -> None:
@@ -128,7 +132,9 @@ async def _streamed(
     body = await read_body(request)
     allowance = Allowance(engine)
     lines = answer(question, body, allowance)
-    following = partial(asyncio.get_running_loop().run_in_executor, threads, next, lines, None)
+    following = partial(
+        asyncio.get_running_loop().run_in_executor, threads, call_for, _PAGE, next, lines, None
+    )
     response = web.StreamResponse(headers=_HEADERS | {"Content-Type": "application/x-ndjson"})
     try:
         line = await following()

@@ -18,7 +18,7 @@ Why it is right:
 """
 
 from symcount._methods import requests as ask
-from symcount._methods.columns.forecast import cost_of
+from symcount._methods.columns.forecast import cost_of, takes_later_starts
 from symcount._methods.description import PLAIN, WITH_CLASSES, Method
 from symcount._methods.requests import Runner
 from symcount._runtime.startup import Kernels
@@ -40,5 +40,6 @@ COLUMNS = Method(
     allows={"gravity", "misere", "later start"},
     forecast=cost_of,
     load=_load,
+    takes_later_starts=takes_later_starts,
     kernels=Kernels(__name__, __file__, compile_seconds=4.5),
 )

@@ -12,6 +12,7 @@ from symcount._methods.columns.words import Census, Stems, WordBoard
 from symcount._methods.description import Cost
 from symcount._methods.forecasting import DAY, Need
 from symcount._methods.requests import ODDS, POSITIONS, Request
+from symcount._rules.start import Start
 from symcount._runtime.resources import Resources
 from symcount._views.wording import size_text
 
@@ -67,12 +68,16 @@ def cost_of(request: Request[Any], resources: Resources) -> Cost:
     return Cost(seconds, memory, refusal)
 
 
+def takes_later_starts(start: Start) -> bool:
+    return len(start.rules.columns) <= _MAX_CIRCUIT_WIDTH
+
+
 def _limit_passed(request: Request[Any]) -> str | None:
     board = WordBoard.of(request)
-    if board.depth > _MAX_PLIES or max(board.rows, board.width) > _MAX_SIDE:
-        return f"follows {_MAX_PLIES} plies, on at most {_MAX_SIDE} rows and {_MAX_SIDE} columns"
     if (request.question is POSITIONS or request.start.ply) and board.width > _MAX_CIRCUIT_WIDTH:
         return f"counts positions, or from a later start, on at most {_MAX_CIRCUIT_WIDTH} columns"
+    if board.depth > _MAX_PLIES or max(board.rows, board.width) > _MAX_SIDE:
+        return f"follows {_MAX_PLIES} plies, on at most {_MAX_SIDE} rows and {_MAX_SIDE} columns"
     return "counts the orders of a board's columns in 63 bits" if words.most_orders(board) >> 63 else None
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from symcount._errors import TooLargeError, self_check
 from symcount._methods.proving import proof_by
-from symcount._methods.requests import Answer, Request, inquiry_of
+from symcount._methods.requests import SOLUTION, Answer, Request, inquiry_of
 from symcount._methods.rows import Solved, Solver
 from symcount._methods.search import MOST_CELLS_UNLIMITED
 from symcount._methods.search.four import Four
@@ -19,7 +19,7 @@ from symcount._rules.rules import NO_LINE
 from symcount._rules.start import Move, Start
 from symcount._runtime.job import Job
 from symcount._runtime.resources import OutOfTimeError
-from symcount._views.wording import argument, value_only
+from symcount._views.wording import accepts, argument, higher, try_one_of, value_only
 
 _SECONDS_ON_A_LARGE_BOARD, _SECONDS_UNASKED = 10, 3
 _TABLES_BESIDE_A_PROOF = 0.7  # of the memory
@@ -158,11 +158,11 @@ def _solving(request: Request[Any], job: Job) -> Iterator[_Solver]:
     except GaveUpError:
         advice = f"To search for longer, give a {argument('time_limit')}"
         raise TooLargeError(
-            *_with_value(f"the search gave up after {seconds} s", advice, solver.known)
+            *_with_value(f"the search gave up after {seconds} s", advice, solver.known, request)
         ) from None
     except OutOfTimeError as late:
-        advice = f"Try a higher {argument('time_limit')}"
-        raise OutOfTimeError(*_with_value(late.cause, advice, solver.known)) from None
+        advice = try_one_of(higher("time_limit"))
+        raise OutOfTimeError(*_with_value(late.cause, advice, solver.known, request)) from None
 
 
 def _negamax_for(start: Start) -> Negamax:
@@ -181,11 +181,10 @@ def _longest_wait(request: Request[Any], job: Job) -> int | None:
     return _SECONDS_ON_A_LARGE_BOARD if len(request.start.empty) > MOST_CELLS_UNLIMITED else None
 
 
-def _with_value(cause: str, advice: str, known: str | None) -> tuple[str, str]:
+def _with_value(cause: str, advice: str, known: str | None, request: Request[Any]) -> tuple[str, str]:
     if known is None:
         return cause, advice
     result = "a draw" if known == "Draw" else f"a win for {known}"
-    return (
-        f"{cause}, and only the value is in reach: {result}",
-        f"{advice}; {value_only()} gives the value alone",
-    )
+    if request.question is SOLUTION and accepts("value_only"):
+        advice = f"{advice}; {value_only()} gives the value alone"
+    return f"{cause}, and only the value is in reach: {result}", advice
