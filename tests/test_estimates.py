@@ -3,9 +3,10 @@
 import decimal
 import tracemalloc
 import warnings
+from collections import Counter
 from decimal import Decimal
 from fractions import Fraction
-from itertools import combinations
+from itertools import chain, combinations, count, islice, product
 from math import comb, factorial
 
 import mpmath
@@ -13,7 +14,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from oracle_cases import cases, grid
+from oracle_cases import Case, cases, grid
 
 from proofs import reference
 from symcount import (
@@ -26,8 +27,10 @@ from symcount import (
     estimate_games,
     estimate_random_play_odds,
 )
+from symcount._game import start_of
 from symcount._methods.sampling import batches
 from symcount._methods.sampling.intervals import frequency, student_quantile
+from symcount._methods.sampling.longest import longest_without_a_line
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -193,6 +196,53 @@ def test_a_few_heavy_paths_give_a_warning_and_still_cover(line_rows):
     with pytest.warns(RuntimeWarning, match="too thin"):
         total = estimate_games(game, samples=500, seed=1).total
     assert covers(total, factorial(24 * 24) // factorial(24) ** 24)
+
+
+def two_camps(*camps):
+    """A game and its exact total. Both players put X, and each camp is a list of the sizes of its groups.
+
+    Two cells make a line if they are in one group or in different camps. So a running game has cells of
+    one camp, and at most one of each group.
+    """
+    numbers = count()
+    camps = [[list(islice(numbers, size)) for size in sizes] for sizes in camps]
+    cells = next(numbers)
+    lines = [pair for camp in camps for group in camp for pair in combinations(group, 2)]
+    lines += product(*(chain.from_iterable(camp) for camp in camps))
+    running = Counter()
+    for camp in camps:
+        boards = Counter({0: 1})
+        for group in camp:
+            boards += {marks + 1: ways * len(group) for marks, ways in boards.items()}
+        running += {marks: ways * factorial(marks) for marks, ways in boards.items()}
+    running[0] = 1
+    total = sum(games * (cells - ply) - running[ply + 1] for ply, games in running.items())
+    return Game(cells, lines, pieces="same"), total
+
+
+def test_the_total_of_two_camps_is_the_oracles():
+    game, total = two_camps([1, 2], [2, 1, 1])
+    assert (
+        total
+        == Case({"cells": game.cells, "lines": game.lines, "pieces": "same"}).oracle.count_games()["total"]
+    )
+
+
+def test_long_games_that_the_sample_lost_are_allowed_for():
+    """One running game in seven million is among the 20 cells after six moves. Only those games go on."""
+    game, exact = two_camps([1] * 20, [80] * 6)
+    with pytest.warns(RuntimeWarning, match="too thin"):
+        total = estimate_games(game, seed=1).total
+    assert 1000 * total.value < exact <= total.high
+
+
+@settings(max_examples=60)
+@given(cases(max_empty=6))
+def test_no_game_runs_past_the_longest(case):
+    start = start_of(case.game)
+    rows = case.oracle.count_games()["by_ply"]
+    for ply, row in rows.items():
+        assert not row["unfinished"] or ply <= start.ply + longest_without_a_line(start)
 
 
 @pytest.mark.parametrize("game", [Game.grid((3, 3), 1), Game.grid((6, 6), 2), Game.grid((3, 3, 3))], ids=repr)

@@ -1,8 +1,8 @@
 """Counts of games: the mean over independent populations, with an interval from their spread.
 
 The spread can be trusted only while many populations share the weight. Past the depth at which they
-die out, or a few carry the weight, an upper end allows for the most that the rules do: that no game
-ends early. The exception is where so few games are left that play itself is dying out.
+die out, or a few carry the weight, an upper end allows for the most that the rules do: that every game
+which is still running, seen or not, goes on for as long as any game can.
 """
 
 from collections.abc import Iterable, Sequence
@@ -26,6 +26,7 @@ from symcount._methods.sampling.intervals import (
     rounded,
     student_quantile,
 )
+from symcount._methods.sampling.longest import longest_without_a_line
 from symcount._methods.table_size import moves_at
 from symcount._rules.start import Start
 from symcount._runtime.job import Job
@@ -34,9 +35,6 @@ from symcount._runtime.tasks import Array, stop_if_abandoned
 _POPULATIONS = 32
 # A standard error above this share of the mean shows that a few populations carry the weight.
 _TRUSTED_ERROR = 0.15
-# If one more ply could add less than this share to the games that have ended, play is dying out, and
-# the running games are taken to halve at each ply.
-_DYING_SHARE = Decimal("0.05")
 _NONE = Decimal(0)
 
 
@@ -115,7 +113,7 @@ def _with_intervals(
     start: Start, plan: Plan, means: _Means, endings: dict[int, list[int]], known: list[Interval]
 ) -> Sequences:
     """`known` holds the exact counts of the sequences that reach each depth, up to the earliest line."""
-    last = len(start.empty)
+    last, longest = len(start.empty), longest_without_a_line(start)
     moves = [moves_at(start, depth) for depth in range(last)]
     line_free, reached = known[:-1], list(known)
     won: list[dict[str | None, Interval]] = [{}] * len(line_free)
@@ -133,7 +131,9 @@ def _with_intervals(
                 for ending in endings.get(depth, ())
             }
         )
-        line_free.append(means.line_free[depth].interval(plan, unseen_line_free, most))
+        line_free.append(
+            means.line_free[depth].interval(plan, unseen_line_free, most if depth <= longest else _NONE)
+        )
 
     # Gravity can thin a population while its count is still known.
     error = means.line_free[len(won) - 1].error if len(won) > 1 else 0.0
@@ -151,16 +151,12 @@ def _with_intervals(
 
     thin_from = len(won) - 1
     left = line_free[-1].high if error > _TRUSTED_ERROR else _NONE
-    ended = sum(figure.value for row in won for figure in row.values())
-    dying_out = thin_from < last and left * moves[thin_from] < _DYING_SHARE * ended
-    beyond = left * (2 * moves[thin_from] if dying_out else prod(moves[thin_from:]))
+    beyond = left * prod(moves[thin_from : longest + 1])
     for depth in range(thin_from + 1, last + 1):
         most = line_free[-1].high * moves[depth - 1]
-        add_row(
-            depth, dict.fromkeys(means.by_line[depth], most), line_free[-1].high / 2 if dying_out else most
-        )
+        add_row(depth, dict.fromkeys(means.by_line[depth], most), most)
 
-    most = known[-1].high * prod(moves[len(known) - 1 :])
+    most = known[-1].high * prod(moves[len(known) - 1 : longest + 1])
     wins = {
         player: means.wins[player].interval(plan, unseen + (beyond if thin_from < last else 0), most)
         for player, unseen in unseen_wins.items()
