@@ -8,7 +8,7 @@ from functools import reduce
 from typing import Any
 
 from symcount._errors import InvalidArgumentError, InvalidBoardError, InvalidGameError, brief, whole_number
-from symcount._notation import read_cell, read_marks, read_move, read_position
+from symcount._notation import Writing, read_cells, read_marks, read_move, read_position
 from symcount._results import Canonical
 from symcount._rules.play import Play
 from symcount._rules.rules import custom_rules, grid_rules
@@ -59,7 +59,7 @@ class Game:
         points: Iterable[Sequence[float]] | None = None,
     ) -> None:
         rules = custom_rules(
-            cells, lines, symmetries, columns, points,
+            read_cells, cells, lines, symmetries, columns, points,
             misere=misere, pieces=pieces, maker=maker, turns=turns, blocked=blocked, losing=losing,
         )  # fmt: skip
         object.__setattr__(self, "_start", Start(Play(rules), rules.empty_board))
@@ -88,13 +88,13 @@ class Game:
         pieces: each move puts the mover's "own" mark, "either" mark, or the "same" mark, an X.
         maker: "X" or "O" wants a line, and the other wins on a full board.
         turns: who puts each mark. The text repeats, or only its end if that is in brackets: "X(OOXX)".
-        blocked: cells that are out of play.
+        blocked: cells that are out of play, each as for `play`. One text may list several: "b2 a3".
         losing: whoever makes so many in a row loses, unless the same move wins.
         exact: a run that is longer than `k` is no line.
         pattern: in place of `k`, a figure such as "XX./.XX", in every rotation, reflection and place.
         """
         rules = grid_rules(
-            read_cell, shape, k, wrap, gravity, diagonals,
+            read_cells, shape, k, wrap, gravity, diagonals,
             misere=misere, pieces=pieces, maker=maker, turns=turns, blocked=blocked, losing=losing,
             exact=exact, pattern=pattern,
         )  # fmt: skip
@@ -136,7 +136,7 @@ class Game:
         `marks` says what stands for an empty cell, X and O, such as (-1, 0, 1) or ".bw". With
         `order="columns"`, the board is listed column by column, each from the bottom.
         """
-        return self._from(read_position(self._start.play, board, turn, marks, order))
+        return self._from(read_position(self._start.play, board, turn, Writing(marks, order)))
 
     def play(self, *cells: Any) -> Game:
         """The game after these moves.
@@ -150,13 +150,18 @@ class Game:
             raise InvalidArgumentError(
                 f"{brief(cells[0])} is ambiguous: give one cell as a tuple, or several moves one by one"
             )
-        for given in cells:
-            move = read_move(given, start.rules)
-            if move not in start.moves:
-                name = brief(given if isinstance(given, str | tuple | list) else move)
-                raise InvalidBoardError(f"cannot play cell {name}: {_obstacle(start, move)}")
-            start = start.after(move)
-        return self._from(start)
+        return self._from(_played(start, cells)[0])
+
+    def read_moves(self, text: str) -> tuple[Move, ...]:
+        """The moves of a game that is written as cells: "4 0", "1. b2 a3 2. c1 1-0" or "[(1, 1), (0, 0)]".
+
+        They are legal from here, and come as `play` and `review` take them. For columns, see `drop_moves`.
+        """
+        from symcount._notation.transcripts import cell_words
+
+        if not isinstance(text, str):
+            raise InvalidArgumentError(f"read_moves takes text such as 'b2 a3', not {brief(text)}")
+        return _played(self._start, cell_words(text, self._start.rules))[1]
 
     def drop(self, columns: str | Iterable[Any], *, first: int = 1) -> Game:
         """The game after marks fall into these columns: "4453", [4, 4, 5, 3] or "ddec".
@@ -176,7 +181,7 @@ class Game:
         if (first := whole_number(first, argument("first"))) not in (0, 1):
             raise InvalidArgumentError(f"{argument('first')} must be 0 or 1, not {brief(first)}")
         last, moves = first + len(stacks) - 1, []
-        for number, mark in drops(columns, first, last, with_marks=self.pieces == "either"):
+        for number, mark in drops(columns, start.rules, first):
             if not first <= number <= last:
                 raise no_such_column(number, first, last)
             free = [cell for cell in stacks[number - first] if start.marks[cell] == EMPTY]
@@ -201,7 +206,7 @@ class Game:
     ) -> Canonical:
         """The image of `board` with the least text. It need not be legal. The options are those of `at`."""
         rules = self._start.rules
-        cells = read_marks(board, rules, marks=marks, order=order)
+        cells = read_marks(board, rules, writing=Writing(marks, order))
         images = rules.group.images(cells)
         least = min(images)
         return Canonical(
@@ -352,6 +357,19 @@ def start_of(game: Game) -> Start:
     if not isinstance(game, Game):
         raise InvalidArgumentError(f"game must be a Game, such as Game.grid((3, 3)), not {brief(game)}")
     return game._start
+
+
+def _played(start: Start, cells: Iterable[Any]) -> tuple[Start, tuple[Move, ...]]:
+    """The position after the cells are played, and the moves that they are."""
+    moves = []
+    for given in cells:
+        move = read_move(given, start.rules)
+        if move not in start.moves:
+            name = brief(given if isinstance(given, str | tuple | list) else move)
+            raise InvalidBoardError(f"cannot play cell {name}: {_obstacle(start, move)}")
+        start = start.after(move)
+        moves.append(move)
+    return start, tuple(moves)
 
 
 def _may_be_several_moves(move: Any, axes: int) -> bool:

@@ -87,7 +87,7 @@ def test_the_command_lines_output_is_a_game_file():
         ('{"version": true, "shape": [3]}', '"version" must be a whole number'),
         ('{"shape": "3x3"}', "shape must be a list"),
         ('{"shape": [3, 3], "k": 2.5}', "k must be a whole number"),
-        ('{"shape": [3, 3], "wrap": "false"}', "wrap must be True or False"),
+        ('{"shape": [3, 3], "wrap": "false"}', "wrap must be true or false"),
         ('{"shape": [3, 3], "turn": 1}', '"turn" must be'),
         ('{"cells": 3, "lines": [[1, 2, 3]]}', "cell 3 of a line is out of range"),
         ('{"shape": [3], "k": ' + "9" * 5000 + "}", "5,000 digits"),

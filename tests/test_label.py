@@ -12,6 +12,7 @@ from math import factorial
 from types import SimpleNamespace
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from command_line import csv_rows, output, symcount
 from oracle_cases import grid
@@ -137,7 +138,8 @@ FILES = {
 
 @pytest.mark.parametrize("name", FILES)
 def test_files_as_people_save_them(name, saved, monkeypatch):
-    monkeypatch.setattr(reader, "_MOST_ROWS_AT_ONCE", 7)
+    monkeypatch.setattr(reader, "_MOST_ROWS_AT_ONCE", 3)
+    monkeypatch.setattr(reader, "ROWS_SAMPLED", 20)
     assert_labels(TIC_TAC_TOE, "3x3", saved(FILES[name]), BOARDS)
 
 
@@ -510,3 +512,160 @@ def test_counts_past_a_machine_word_stay_exact(tmp_path):
     assert parquet.read_table(tmp_path / "a.parquet")["total"].to_pylist() == [str(count)]
     with np.load(tmp_path / "a.npz") as arrays:
         assert arrays["total"].tolist() == [str(count)]
+
+
+def advised(err, option):
+    return re.search(rf"{option} [-\w,]*\w", err.partition("error")[2])[0]
+
+
+def values_of(line, path):
+    return [row["value"] for row in csv_rows(f"label {line}", path)]
+
+
+# On each of the first two boards, whoever is next wins.
+OPEN_BOARDS = ["XX.OO....", "X.XO.O...", "X........"]
+
+
+@pytest.mark.parametrize("name", ["current_player", "player", "side", "whose_turn", "am Zug", None])
+def test_a_column_that_may_say_who_is_next_is_used_or_passed_over(name, saved):
+    path = saved(sheet([["board", name]] * bool(name) + list(zip(OPEN_BOARDS, "XOO", strict=True))))
+    status, out, err = symcount("label 3x3 --skip-bad", path)
+    assert (status, out) == (2, "")
+    assert f"line {2 + bool(name)}: the column {name or 'column_2'!r} may say who is next" in err
+    assert values_of(f"3x3 {advised(err, '--columns')}", path) == ["X", "O", "Draw"]
+    assert values_of(f"3x3 {advised(err, '--turn')}", path) == ["X", "X", "Draw"]
+
+
+@pytest.mark.parametrize("players", [(1, -1), ("x", "o")])
+def test_a_turn_column_beside_cells(players, saved):
+    rows = [
+        [players[at > 0], *cells(board, (0, 1, -1))]
+        for at, board in enumerate([*OPEN_BOARDS[:2], "O" + "." * 8])
+    ]
+    rows[2][0] = players[0]  # O began, which would be a bad row without the column
+    path = saved(sheet([["p", *(f"c{at}" for at in range(9))], *rows]))
+    columns = advised(symcount("label 3x3 --marks 0,1,-1", path).err, "--columns")
+    assert values_of(f"3x3 --marks 0,1,-1 {columns}", path) == ["X", "O", "Draw"]
+
+
+@pytest.mark.parametrize(
+    ("line", "contents"),
+    [
+        ("3x3", "board,p\nXX.OO....,0\nX.XO.O...,1\nXO.......,0\nXXXOO....,-4\n"),
+        ("3x3", "board,p\nXX.OO....,white\nX.XO.O...,black\nX........,black\n"),
+        ("3x3", "board,x_is_next\nXX.OO....,True\nX.XO.O...,False\n"),
+        ("3x3", "board,last_player\nXX.OO....,X\nX........,X\n"),
+        ("3x3", "board,player\nXX.OO....,2\n"),
+        ("3x3", "moves,player\n4 1,O\n"),
+        ("notakto", "board,p\n.........,O\n"),
+        ("3x3 --with games", "board,p\nX...O....,O\n"),
+        ("3x3", "board,p\n" + "X........,O\nXO.......,X\n" * 5000 + "XX.OO....,O\n"),
+    ],
+    ids=range(9),
+)
+def test_other_ways_to_say_who_is_next(line, contents, saved):
+    status, _, err = symcount(f"label {line}", saved(contents))
+    assert (status, "may say who is next" in err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("contents", "values"),
+    [
+        ("board,winner\nXX.OO....,O\nX.XO.O...,X\n", "X X"),
+        ("board,who_won\nXX.OO....,O\n", "X"),
+        (
+            "board,Sieger\nXX.OO....,O\nX........,X\nXXXOO....,X\n",
+            "X Draw X",
+        ),  # X cannot be next in the second
+        ("XXXOO....,X\nOOOXX.X..,O\n", "X O"),
+        ("XX.OO....,win\nX.XO.O...,loss\nX........,loss\n", "X X Draw"),
+        ("4 1;O\n4 3;X\n", "X X"),
+        ("board,player\nXX.OO....,X\nX........,O\n", "X Draw"),
+        ("board,player\nXX.OO....,O\nX........,X\n", "X Draw"),  # who has just moved
+        ("board,player\nX...O....,O\n", "Draw"),  # whoever is next
+        ("id,board,note\n1,XX.OO....,a\n2,X.XO.O...,b\n", "X X"),
+    ],
+)
+def test_winners_and_columns_that_change_nothing_need_no_option(contents, values, saved):
+    assert values_of("3x3", saved(contents)) == values.split()
+
+
+def planes(board, marks):
+    return [int(mark == each) for each in marks for mark in board]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["id", *(f"{mark}_{at}" for mark in "xo" for at in range(9))]]
+        + [[at, *planes(board, "XO")] for at, board in enumerate(BOARDS)],
+        [[*planes(board, ".OX"), at % 2] for at, board in enumerate(BOARDS)],
+        [[f"{square}_{mark}" for square in SQUARES for mark in "box"]]
+        + [[mark == each for mark in board for each in ".OX"] for board in BOARDS],
+    ],
+    ids=["two planes", "three planes and a label", "from pandas.get_dummies"],
+)
+def test_a_one_hot_file_is_advised_columns_that_work(rows, saved):
+    path = saved(sheet(rows))
+    assert_labels(TIC_TAC_TOE, f"3x3 {advised(symcount('label 3x3', path).err, '--columns')}", path, BOARDS)
+
+
+def test_one_hot_columns_in_a_wrong_order_are_refused(saved):
+    path = saved(sheet([int(mark == each) for mark in board for each in "XO"] for board in BOARDS))
+    assert "all of X's columns" in symcount("label 3x3 --skip-bad --columns 1-18", path).err
+
+
+@pytest.mark.parametrize("marks", [(None, 1, -1), (None, 1.0, 2.0), (None, "X", "O")])
+def test_null_is_an_empty_cell(marks, saved):
+    path = saved("\n".join(json.dumps({"grid": cells(board, marks)}) for board in BOARDS), "in.jsonl")
+    assert_labels(TIC_TAC_TOE, "3x3", path, BOARDS)
+
+
+def test_a_stray_null_is_blamed_and_not_an_option_that_was_not_given(saved):
+    boards = [cells(board, (0, 1, -1)) for board in BOARDS] + [[1, None, *[0] * 7]]
+    for rows in [{"board": board} for board in boards], [dict(enumerate(board)) for board in boards]:
+        error = symcount("label 3x3", saved(json.dumps(rows), "in.json")).err.partition("error")[2]
+        assert re.search(r"row 26: .*('null'|blank) at row 1, column 2", error)
+        assert "--marks" not in error
+
+
+def as_parquet(**columns):
+    file = io.BytesIO()
+    parquet.write_table(pa.table(columns), file)
+    return file.getvalue()
+
+
+def test_parquet_by_its_other_names(saved):
+    assert_labels(TIC_TAC_TOE, "3x3", saved(as_parquet(board=BOARDS), "in.pq"), BOARDS)
+    assert (
+        "no name that ends in .parquet"
+        in symcount("label 3x3", saved(as_parquet(board=BOARDS), "in.bin")).err
+    )
+
+
+def test_any_time_is_copied_whole(saved):
+    days, instant = 3_000_000, 1_700_000_000_123_456_789
+    date, time = str(np.datetime64(days, "D")), str(np.datetime64(instant, "ns"))
+    times = {
+        "date": (pa.array([days], pa.date32()), date),
+        "time": (pa.array([instant], pa.timestamp("ns")), time.replace("T", " ")),
+        "whole": (pa.array([0], pa.timestamp("ns")), "1970-01-01 00:00:00"),
+        "zoned": (pa.array([0], pa.timestamp("us", "Nowhere/Land")), "1970-01-01 00:00:00+0000"),
+        "clock": (pa.array([1], pa.time64("ns")), "00:00:00.000000001"),
+        "taken": (pa.array([5], pa.duration("ns")), "5 ns"),
+        "missing": (pa.array([None], pa.duration("ns")), ""),
+        "dates": (pa.array([[days]], pa.list_(pa.date32())), f'["{date}"]'),
+        "record": (pa.array([{"on": days}], pa.struct({"on": pa.date32()})), f'{{"on": "{date}"}}'),
+        "map": (pa.array([[("on", days)]], pa.map_(pa.string(), pa.date32())), f'[["on", "{date}"]]'),
+    }
+    path = saved(as_parquet(board=BOARDS[:1], **{name: times[name][0] for name in times}), "in.parquet")
+    (row,) = csv_rows("label 3x3", path)
+    assert {name: row[name] for name in times} == {name: text for name, (_, text) in times.items()}
+    np.savez(path.with_suffix(".npz"), board=BOARDS[:1], time=[np.datetime64(instant, "ns")])
+    assert csv_rows("label 3x3", path.with_suffix(".npz"))[0]["time"] == time
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_arrays_in_either_order(order, tmp_path):
+    np.savez(tmp_path / "in.npz", board=np.array([cells(b, (0, 1, -1)) for b in BOARDS], order=order))
+    assert_labels(TIC_TAC_TOE, "3x3", tmp_path / "in.npz", BOARDS)

@@ -1,11 +1,16 @@
 """A memory limit costs time, never the answer, and hopeless jobs are refused with their size."""
 
+import gzip
+import json
 import subprocess
 import sys
 import tempfile
 import tracemalloc
 
+import numpy as np
+import pyarrow as pa
 import pytest
+from pyarrow import parquet
 
 from proofs.reference import computed_figure
 from symcount import (
@@ -17,6 +22,7 @@ from symcount import (
     count_positions,
     count_values,
     iter_positions,
+    label_file,
     outcome_table,
     solved_table,
 )
@@ -225,3 +231,66 @@ def test_an_outcome_table_refuses_to_list_a_ply_that_does_not_fit(monkeypatch):
     assert next(boards) == ".../.../..."
     with pytest.raises(TooLargeError, match="sorted text of one ply"):
         list(boards)
+
+
+def rows_labelled(path, limit):
+    batches = label_file(Game.grid((3, 3)), path, engine=Engine(memory_limit=limit))
+    return sum(len(batch["value"]) for batch in batches)
+
+
+def peak_of_refusal(path, cause):
+    def refuse():
+        with pytest.raises(TooLargeError, match=cause):
+            rows_labelled(path, 64 * MIB)
+
+    return with_peak(refuse)[1]
+
+
+def with_notes(path, rows, length):
+    """A file of so many boards, each with a note of its own."""
+    columns = {"board": ["X........"] * rows, "note": [f"{at:>{length}}" for at in range(rows)]}
+    if path.suffix == ".npz":
+        np.savez_compressed(path, **columns)
+    elif path.suffix == ".parquet":
+        parquet.write_table(pa.table(columns), path, compression="none", row_group_size=rows // 4 + 1)
+    elif path.suffix == ".csv":
+        path.write_text("board,note\n" + "".join(f"X........,{note}\n" for note in columns["note"]))
+    else:
+        records = [json.dumps({"board": "X........", "note": note}) for note in columns["note"]]
+        text = "\n".join(records) if path.suffix == ".jsonl" else f"[{','.join(records)}]"
+        path.write_bytes(gzip.compress(text.encode()) if path.suffix == ".gz" else text.encode())
+    return path
+
+
+@pytest.mark.parametrize("name", ["in.npz", "in.parquet", "in.csv", "in.jsonl"])
+def test_label_streams_a_file_of_any_length(name, tmp_path):
+    rows_labelled(with_notes(tmp_path / name, 1, 1), None)  # so that imports are not counted
+    path, limit = with_notes(tmp_path / name, 10_000, 2000), 200 * MIB
+    rows, peak = with_peak(lambda: rows_labelled(path, limit))
+    assert rows == 10_000
+    assert peak < 15 * MIB  # the notes alone have 20 MB
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "length", "cause"),
+    [
+        ("in.json", 20_000, 500, "read whole.*jsonl"),
+        ("in.json.gz", 20_000, 500, "read whole.*jsonl"),
+        ("in.csv", 1, 10**7, "too long"),
+        ("in.jsonl", 100, 10**5, "too long"),
+        ("in.npz", 1, 3 * 10**6, "too long"),
+        ("in.parquet", 1, 10**7, "too long"),
+    ],
+)
+def test_label_refuses_what_it_cannot_stream_before_it_takes_the_memory(name, rows, length, cause, tmp_path):
+    rows_labelled(with_notes(tmp_path / name, 1, 1), None)
+    path = with_notes(tmp_path / name, rows, length)
+    assert peak_of_refusal(path, cause) < 4 * MIB
+    assert rows_labelled(path, 1024 * MIB) == rows
+
+
+def test_label_sees_the_length_of_a_text_that_parquet_stores_once(tmp_path):
+    rows_labelled(with_notes(path := tmp_path / "in.parquet", 1, 1), None)
+    notes = pa.DictionaryArray.from_arrays([0] * 1000, ["n" * 50_000])
+    parquet.write_table(pa.table({"board": ["X........"] * 1000, "note": notes}), path, store_schema=False)
+    assert peak_of_refusal(path, "too long") < 4 * MIB

@@ -5,13 +5,14 @@ import os
 import re
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import suppress
 from reprlib import repr as brief
 from typing import Any
 
-from symcount import Canonical, Game, InvalidArgumentError, InvalidBoardError, InvalidGameError
+from symcount import Canonical, Game, InvalidArgumentError, InvalidBoardError, InvalidGameError, SymcountError
 from symcount._cli.files import read_input
 from symcount._cli.values import TIMES_SIGNS
-from symcount._views.words import listed_cells
+from symcount._views.advice import lacking
 
 NAMES = (
     "tic-tac-toe, connect-four, qubic, gomoku, notakto, wild, order-and-chaos, squava, connect6, score-four"
@@ -69,7 +70,8 @@ def _started(game: Game, board: str | bytes | None, args: Namespace) -> Game:
 def _on_the_board(game: Game, board: str | bytes | None, args: Namespace) -> Game:
     if board is None and args.turn is None:
         return game
-    return game.at(game.board if board is None else board, turn=args.turn, **notation_options(args))
+    with lacking(*(["turn"] if args.question == "canon" else [])):
+        return game.at(game.board if board is None else board, turn=args.turn, **notation_options(args))
 
 
 def rules_from(args: Namespace) -> Game:
@@ -97,18 +99,27 @@ def _named_rules(args: Namespace) -> Game:
             "-k, --wrap, --gravity, --no-diagonals, --losing, --exact and --pattern are for grids, and this "
             "file lists its own lines; change them there"
         )
-    description = describe_game(game)
-    if "k" in changes or "pattern" in changes:  # either takes the place of the other
-        description |= {"k": None, "pattern": None}
-    description |= changes
+    changed = _with_rules(game, changes)
     # A board that is empty, or is replaced, need not be legal under the new rules.
     if (
         args.board is not None
         or args.board_file is not None
         or (game.ply, game.turn) == (0, game.turns.lstrip("(")[0])
     ):
-        del description["board"], description["turn"]
-    return Game.from_json(json.dumps(description, separators=(",", ":")))
+        return changed
+    with lacking("turn"):  # the file's board is judged before --turn is
+        return changed.at(game.board, turn=game.turn)
+
+
+def _with_rules(game: Game, changes: dict[str, Any]) -> Game:
+    """On an empty board."""
+    arguments = describe_game(game)
+    whole_group = arguments.pop("all_symmetries", False)
+    del arguments["version"], arguments["board"], arguments["turn"]
+    if "k" in changes or "pattern" in changes:  # either takes the place of the other
+        arguments |= {"k": None, "pattern": None}
+    changed = Game(**arguments | changes) if game.shape is None else Game.grid(**arguments | changes)
+    return changed.with_all_symmetries() if whole_group else changed
 
 
 def rule_options(args: Namespace) -> dict[str, Any]:
@@ -142,20 +153,25 @@ def notation_options(args: Namespace) -> dict[str, Any]:
 
 def _moves_from(game: Game, args: Namespace) -> Sequence[Any]:
     if args.play is not None:
-        return _cells_in(args.play, len(game.shape or ()))
+        return _cells_in(args.play, game)
     if args.drop is None:
         return ()
     if not game.columns:
-        raise InvalidGameError("--drop needs a game with gravity; add --gravity, or use --play")
+        remedy = "add --gravity, or use --play" if game.shape else "use --play"
+        raise InvalidGameError(f"--drop needs a game with gravity; {remedy}")
     return game.drop_moves(args.drop, first=1 if args.first_column is None else args.first_column)
 
 
-def _cells_in(text: str, axes: int) -> list[str]:
-    moves = listed_cells(text)
-    joined = ",".join(moves)
-    if len(moves) == axes > 1 and all(map(str.isdecimal, moves)) and re.search(r"\d\s*,\s*\d++(?!\.)", text):
-        raise InvalidArgumentError(
-            f"--play {brief(text)} is ambiguous: write '({joined})' for one cell, "
-            f"or '{' '.join(moves)}' for {axes} moves"
-        )
-    return moves
+def _cells_in(text: str, game: Game) -> Sequence[Any]:
+    try:
+        return game.read_moves(text)
+    except (InvalidArgumentError, InvalidBoardError) as fault:
+        if _reads_as_columns(text, game):
+            raise type(fault)(f"{fault}; if these are columns, give them to --drop") from None
+        raise
+
+
+def _reads_as_columns(text: str, game: Game) -> bool:
+    with suppress(SymcountError):
+        return bool(game.drop_moves(text))
+    return False

@@ -11,7 +11,6 @@ from reprlib import repr as brief
 from typing import Any, NamedTuple
 
 from symcount import InvalidArgumentError
-from symcount._views.words import listed_cells
 
 TIMES_SIGNS = "[xXｘＸ×✕*]"
 
@@ -105,10 +104,11 @@ def extras(text: str) -> list[str]:
     raise ArgumentTypeError(f"expected some of {','.join(_EXTRAS)}, not {brief(text)}")
 
 
-def cells(text: str) -> list[int | str]:
-    return [
-        int(cell) if re.fullmatch(r"[0-9]{1,9}", cell) else cell for cell in listed_cells(not_empty(text))
-    ]
+def cells(text: str) -> Sequence[int | str]:
+    """The game reads the text, unless it is only numbers: to a game, "0,8" would be a row and a column."""
+    if re.fullmatch(r"\[?\s*[0-9]{1,9}(\s*,\s*[0-9]{1,9})*[\s,]*\]?", text.strip()):
+        return list(map(int, re.findall("[0-9]+", text)))
+    return [not_empty(text)]
 
 
 def not_empty(text: str) -> str:

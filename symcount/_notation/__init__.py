@@ -9,11 +9,13 @@ symcount's own notation is read here. Any other goes through stages that load on
     by_columns  cells listed by columns         -> cells listed by rows
     marks       cells                           -> X, O and ".", by custom or by the caller's own tokens
     reader      runs the rest, and accepts a board only if one reading is left
+
+A game's text is cut into its moves by `transcripts`, and `moves` reads each of those.
 """
 
 from collections.abc import Callable
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 from symcount._errors import InvalidArgumentError, InvalidBoardError, brief
 from symcount._rules.legality import legal_position
@@ -21,15 +23,20 @@ from symcount._rules.play import Play
 from symcount._rules.rules import Rules
 from symcount._rules.start import Move, Start
 from symcount._rules.text import BLOCKED, EMPTY, OPPONENT, board_text, place
-from symcount._views.wording import argument
+from symcount._views.advice import lacking, setting
 
 _MARKS = frozenset("XO.#")
 
 
-def read_position(
-    play: Play, board: object, turn: object, marks: object = None, order: str = "rows"
-) -> Start:
-    """A legal position. The arguments are those of `Game.at`."""
+class Writing(NamedTuple):
+    """How the caller says that a board is written: the arguments of `Game.at`."""
+
+    marks: object = None
+    order: str = "rows"
+
+
+def read_position(play: Play, board: object, turn: object, writing: Writing) -> Start:
+    """A legal position."""
     if turn is not None and (not isinstance(turn, str) or turn.upper() not in OPPONENT):
         raise InvalidArgumentError(f"turn must be 'X' or 'O', not {brief(turn)}")
     player = turn.upper() if isinstance(turn, str) else None
@@ -37,7 +44,7 @@ def read_position(
     def position(cells: str) -> Start:
         return legal_position(play, cells, player)
 
-    return position(read_marks(board, play.rules, check=position, marks=marks, order=order))
+    return position(read_marks(board, play.rules, check=position, writing=writing))
 
 
 def read_marks(
@@ -46,21 +53,22 @@ def read_marks(
     *,
     check: Callable[[str], object] | None = None,
     may_be_illegal: bool = False,
-    marks: object = None,
-    order: str = "rows",
+    writing: Writing | None = None,
 ) -> str:
-    """One of "XO.#" for each cell, or `InvalidBoardError`. `marks` and `order` are those of `Game.at`.
+    """One of "XO.#" for each cell, or `InvalidBoardError`. A caller that takes no options gives no `writing`.
 
     `check` raises `InvalidBoardError` for marks that are not legal. It serves to rule out rival
     readings, as of a doubtful 0, which is refused without it. The caller still checks the result.
     An illegal board of number codes is refused with a note on them, unless it `may_be_illegal`.
     """
+    marks, order = writing or Writing()
     is_plain = marks is None and isinstance(order, str) and order == "rows"
     if not (is_plain and (cells := _in_own_notation(board, rules.shape))):
         from symcount._notation.reader import read
 
         checked = check and (lambda each: check(with_blocked_cells(each, rules)))
-        cells = read(board, rules.shape, checked, may_be_illegal, marks, order)
+        with lacking(*(() if writing else ("marks", "order", "turn"))):
+            cells = read(board, rules.shape, checked, may_be_illegal, marks, order)
     return with_blocked_cells(cells, rules)
 
 
@@ -71,9 +79,7 @@ def with_blocked_cells(marks: str, rules: Rules) -> str:
     for cell, (mark, usual) in enumerate(zip(marks, rules.empty_board, strict=True)):
         if mark != EMPTY and (mark == BLOCKED) != (usual == BLOCKED):
             cause = (
-                f"{argument('blocked')} does not list that cell"
-                if mark == BLOCKED
-                else "that cell is blocked"
+                f"{setting('blocked')} does not list that cell" if mark == BLOCKED else "that cell is blocked"
             )
             raise InvalidBoardError(f"the board has {mark!r} at {place(cell, rules.shape)}, but {cause}")
     return "".join(
@@ -87,6 +93,14 @@ def read_cell(cell: Any, shape: tuple[int, ...]) -> int:
     from symcount._notation.moves import cell_of
 
     return cell_of(cell, shape)
+
+
+def read_cells(item: Any, shape: tuple[int, ...]) -> list[int]:
+    if type(item) is int:
+        return [item]
+    from symcount._notation.moves import cells_of
+
+    return cells_of(item, shape)
 
 
 def read_move(move: Any, rules: Rules) -> Move:

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from symcount._errors import MAX_AXES, MAX_CELLS, InvalidBoardError, brief
 from symcount._notation.glyphs import MAX_INPUT, Cell, decode, mark_of, number_of, plain
+from symcount._views.advice import if_taken
 from symcount._views.wording import method
 from symcount._views.words import counted
 
@@ -156,9 +157,10 @@ def _why_no_board(value: object) -> str:
     if value is None:
         return f"no board given; {advice}"
     if isinstance(value, int | float):
+        as_moves = if_taken("play", f"give moves to {method('play')} or {method('drop')}, or ")
         return (
             f"the number {brief(value)} is ambiguous: it may be moves, a base-3 code or a bitboard; "
-            f"give moves to {method('play')} or {method('drop')}, or {advice}"
+            f"{as_moves}{advice}"
         )
     return f"a board is text, a list or an array, not {_described(value)}; {advice}"
 

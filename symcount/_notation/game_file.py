@@ -5,13 +5,14 @@ import re
 from typing import Any
 
 from symcount._errors import InvalidGameError, brief
-from symcount._notation import read_cell, read_position
+from symcount._notation import Writing, read_cells, read_position
 from symcount._notation.glyphs import decode
 from symcount._rules.grid import Grid
 from symcount._rules.play import Play
 from symcount._rules.rules import DEFAULTS, Rules, custom_rules, grid_rules
 from symcount._rules.start import Start
 from symcount._rules.text import board_text
+from symcount._views.advice import in_a_game_file
 
 VERSION = 3
 
@@ -29,6 +30,7 @@ _ALL_KEYS = tuple(dict.fromkeys(_GRID_KEYS + _CUSTOM_KEYS + _COMMON_KEYS))
 _EXAMPLE = '{"shape": [5, 5], "k": 4}'
 
 
+@in_a_game_file()
 def read_game(source: str | bytes) -> Start:
     """The game in a game file, or in the command line's JSON output."""
     fields = _parse(decode(source, "game file", InvalidGameError))
@@ -39,7 +41,7 @@ def read_game(source: str | bytes) -> Start:
     _check_version(fields.get("version", VERSION))
     _check_keys(fields)
     arguments = {key: value for key, value in fields.items() if key not in _COMMON_KEYS}
-    rules = grid_rules(read_cell, **arguments) if "shape" in fields else custom_rules(**arguments)
+    rules = (grid_rules if "shape" in fields else custom_rules)(read_cells, **arguments)
     if not isinstance(whole_group := fields.get("all_symmetries", False), bool):
         raise InvalidGameError(f'"all_symmetries" must be true or false, not {brief(whole_group)}')
     if whole_group:
@@ -49,7 +51,7 @@ def read_game(source: str | bytes) -> Start:
     board, turn = fields.get("board"), fields.get("turn")
     if turn not in (None, "X", "O", "x", "o"):
         raise InvalidGameError(f'"turn" must be "X" or "O", not {brief(turn)}')
-    return read_position(Play(rules), rules.empty_board if board is None else board, turn)
+    return read_position(Play(rules), rules.empty_board if board is None else board, turn, Writing())
 
 
 def version_for(rules: Rules) -> int:

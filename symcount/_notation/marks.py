@@ -18,6 +18,7 @@ from symcount._notation.glyphs import (
     plain,
 )
 from symcount._rules.text import BLOCKED, EMPTY, place
+from symcount._views.advice import if_taken
 from symcount._views.wording import argument
 
 ADVICE = "write the cells as X, O and '.'"
@@ -31,12 +32,13 @@ class Reading(NamedTuple):
     takes_rival: bool = False  # whether the rival is read, and not just suggested, if it alone is legal
 
 
-def marks_option() -> str:
-    return f"the {argument('marks')} option"
+def with_marks(advice: str) -> str:
+    """The advice, finished by the option's name. Nothing, where there is no such option."""
+    return if_taken("marks", f"{advice} with the {argument('marks')} option")
 
 
 def advice() -> str:
-    return f"{ADVICE}, or give what stands for an empty cell, X and O with {marks_option()}"
+    return ADVICE + with_marks(", or give what stands for an empty cell, X and O")
 
 
 def reading_of(cells: list[Cell], shape: tuple[int, ...]) -> Reading:
@@ -52,15 +54,17 @@ def reading_of(cells: list[Cell], shape: tuple[int, ...]) -> Reading:
     if "X" not in marks and "O" not in marks and values - {0} and values <= _CODES.keys():
         _check_codes(values, place(marks.index(EMPTY), shape) if EMPTY in marks else None)
         rival = spelled({0: "O", 1: "X"}) if values == {0, 1} else None
-        note = f"1 was read as X and 2 as O; give other codes with {marks_option()}"
+        note = "1 was read as X and 2 as O" + with_marks("; give other codes")
         if -1 in values:
             note = "1 was read as X and -1 as O; "
             note += f"if they are other codes, or relative to the mover, {advice()}"
         return Reading(spelled(_CODES), rival, note)
 
     labels = {at: number for at, number in numbers.items() if number}
-    numbering = _numbering(labels, shape, EMPTY in marks) if labels else []
     zeros = [at for at, number in numbers.items() if not number]
+    # With no letter, several 0s are empty cells, and the other numbers count the cells only by chance.
+    has_empties = EMPTY in marks or (len(zeros) > 1 and "X" not in marks and "O" not in marks)
+    numbering = _numbering(labels, shape, has_empties) if labels else []
     if not zeros:
         return Reading(spelled({}))
     typed = all(cells[at] == "0" for at in zeros)
@@ -93,8 +97,8 @@ def _number(cell: Cell, where: str) -> int:
         return number
     if cell in STONES:
         raise InvalidBoardError(
-            f"{brief(cell)} at {where} is ambiguous: a colour does not say who moved first; "
-            f"give what stands for an empty cell, the first player and the second with {marks_option()}"
+            f"{brief(cell)} at {where} is ambiguous: a colour does not say who moved first; {ADVICE}"
+            + with_marks(", or give what stands for an empty cell, the first player and the second")
         )
     raise InvalidBoardError(f"unknown mark {brief(cell)} at {where}; {advice()}")
 
@@ -132,8 +136,9 @@ T = TypeVar("T")
 
 
 class Legend:
-    def __init__(self, marks: Any) -> None:
-        self.tokens = _tokens(marks)
+    def __init__(self, marks: Any, source: str = "") -> None:
+        """`source` says in a refusal where the marks come from, if the caller did not give them."""
+        self.tokens, self._source = _tokens(marks), source or f"{argument('marks')} gives"
         # Letter case counts only where it tells two tokens apart.
         self._folds_case = len({_key(token, True) for token in self.tokens}) == 3
         keys = [_key(token, self._folds_case) for token in self.tokens]
@@ -158,7 +163,7 @@ class Legend:
             empty, x, o = map(brief, self.tokens)
             raise InvalidBoardError(
                 f"unknown mark {brief(self._restored(cells[at]))} at {place(at, shape)}; "
-                f"{argument('marks')} gives {empty} for an empty cell, {x} for X and {o} for O"
+                f"{self._source} {empty} for an empty cell, {x} for X and {o} for O"
             )
         return "".join(marks)
 

@@ -1,43 +1,26 @@
-"""Moves as people write them: cells for `Game.play`, and columns for `Game.drop`."""
+"""One move as people write it: a cell for `Game.play`, or a column for `Game.drop`."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from string import ascii_lowercase
 from typing import Any
 
 from symcount._errors import InvalidArgumentError, InvalidBoardError, brief, whole_number
-from symcount._notation.glyphs import MISSING
+from symcount._notation.transcripts import column_words, listed_cells
 from symcount._rules.rules import Rules
+from symcount._views.advice import if_taken
 from symcount._views.wording import argument
-from symcount._views.words import listed_cells, without_move_numbers
 
 _NAMED_CELL = re.compile(r"([a-z])([0-9]+)", re.ASCII | re.IGNORECASE)
 _NUMBERS = re.compile(r"([(\[])?\s*+(-?[0-9]++(?:\s*+,\s*+-?[0-9]++)*+)\s*+(?(1)[)\]])")
 _MARKED = re.compile(r"([XOxo])(.+)")
 _PAIR = re.compile(r"""[(\[]\s*+(\w++)\s*+,\s*+['"]?([XOxo])['"]?\s*+[)\]]""")  # as Python or JSON prints it
-_MOVES_AND_SCORE = re.compile(r"\s*+(\w++)[\s,]++([-+]?)(\d{1,2})\s*+")
 
 
-def moves_in(text: str, rules: Rules, first: int) -> list[tuple[int, str]]:
-    """A field of a data set, as cells, or under gravity as columns from 0. They may yet be out of range.
-
-    Each has its mark, which is empty where the rules decide it.
-    """
-    if text.lower() in MISSING:
-        raise InvalidBoardError("the moves are missing; for the start itself, write []")
-    if is_list := text[0] + text[-1] == "[]":
-        text = re.sub(r"(['\"])(\w+)\1", r"\2", text)
-    with_marks = rules.pieces == "either"
-    if rules.columns:
-        last = first + len(rules.columns) - 1
-        _check_for_score(text, last, highest=rules.cells // 2)
-        dropped = drops(f"{text[1:-1]}," if is_list else text, first, last, with_marks)
-        return [(number - first, mark) for number, mark in dropped]
-    moves = [without_mark(move) if with_marks else (move, "") for move in listed_cells(text)]
-    cells = [(cell_of(move, rules.shape), mark) for move, mark in moves]
-    if not with_marks and len({move.lstrip("-").isdecimal() for move, _ in moves}) > 1:
-        raise InvalidBoardError(f"{brief(text)} has a bare number among other moves, which may be a score")
-    return cells
+def cells_of(item: Any, shape: tuple[int, ...]) -> list[int]:
+    """One cell, or those that a text such as "b2 a3" lists."""
+    is_listed = isinstance(item, str) and not _NUMBERS.fullmatch(item.strip())
+    return [cell_of(cell, shape) for cell in (is_listed and listed_cells(item)) or [item]]
 
 
 def cell_of(move: Any, shape: tuple[int, ...]) -> int:
@@ -76,7 +59,7 @@ def _cell_in_text(text: str, shape: tuple[int, ...]) -> int:
 def _cell_at(coordinates: Sequence[Any], shape: tuple[int, ...]) -> int:
     if len(coordinates) != len(shape):
         raise InvalidArgumentError(
-            f"a cell is a whole number, or has one for each axis of the shape {shape}, "
+            f"a cell is a whole number, or has one for each axis of the shape {list(shape)}, "
             f"not {brief(coordinates)}; give each move by itself"
         )
     cell = 0
@@ -91,66 +74,36 @@ def _cell_at(coordinates: Sequence[Any], shape: tuple[int, ...]) -> int:
     return cell
 
 
-def column_numbers(columns: Any, first: int, last: int) -> list[int]:
-    """The columns, where they are numbered `first` to `last`. They may yet be out of range."""
+def drops(columns: Any, rules: Rules, first: int) -> list[tuple[int, str]]:
+    """Each column's number, which may yet be out of range, and its mark, unless the rules decide that."""
+    with_marks, count = rules.pieces == "either", len(rules.columns)
     if isinstance(columns, bytes | Set) or not isinstance(columns, Iterable):
-        raise InvalidArgumentError(f"columns must be text such as '4453' or a list, not {brief(columns)}")
-    if isinstance(columns, str):
-        return _columns_in_text(columns, first, last)
-    return [_column(column, first) for column in columns]
+        example = "X4 O4" if with_marks else "4453"
+        raise InvalidArgumentError(
+            f"columns must be text such as {example!r} or a list, not {brief(columns)}"
+        )
+    moves = column_words(columns, rules, first + count - 1) if isinstance(columns, str) else columns
+    marked = [without_mark(move) if with_marks else (move, "") for move in moves]
+    return [(_column(column, first, count), mark) for column, mark in marked]
 
 
 def no_such_column(number: int, first: int, last: int) -> InvalidBoardError:
-    hint = f"; if they count from 0, pass {argument('first', 0)}" if number == 0 else ""
+    hint = if_taken("first", f"; if they count from 0, pass {argument('first', 0)}") if number == 0 else ""
     return InvalidBoardError(f"there is no column {brief(number)}: they are {first} to {last}{hint}")
 
 
-def _column(column: Any, first: int) -> int:
-    if isinstance(column, str):
-        if (word := column.strip()).isdecimal():
-            return _number(word)
-        if len(word) == 1 and word.isascii() and word.isalpha():
-            return first + ascii_lowercase.index(word.lower())
+def _column(column: Any, first: int, count: int) -> int:
+    if not isinstance(column, str):
+        return whole_number(column, "a column")
+    if (word := column.strip()).isdecimal():
+        return _number(word)
+    if not (len(word) == 1 and word.isascii() and word.isalpha()):
         raise InvalidArgumentError(f"a column must be a whole number or one letter, not {brief(column)}")
-    return whole_number(column, "a column")
-
-
-def _columns_in_text(text: str, first: int, last: int) -> list[int]:
-    _check_for_score(text, last)
-    is_numbered, text = "." in text, without_move_numbers(text)
-    words = text.replace(",", " ").split()
-    run = "".join(words)
-    if run.isascii() and run.isalpha():
-        return [_column(letter, first) for letter in run]
-    if not all(word.isdecimal() for word in words) or re.search(r",\s*,", text):
+    if word.lower() not in (letters := ascii_lowercase[:count]):
         raise InvalidBoardError(
-            f"columns must be numbers from {first} or else letters, such as '4453' or 'ddec', "
-            f"not {brief(text)}"
+            f"there is no column {word!r}: each letter is read as a column, and they are a to {letters[-1]}"
         )
-    if "," in text or (last > 9 and (len(words) > 1 or is_numbered)):
-        return list(map(_number, words))
-    if any(10 <= int(run[at : at + 2]) <= last for at in range(len(run) - 1)):
-        raise InvalidBoardError(
-            f"{brief(text)} is ambiguous with {last - first + 1} columns; put a comma after each number"
-        )
-    return list(map(int, run))
-
-
-def _check_for_score(text: str, last: int, highest: int = -1) -> None:
-    """Solvers' benchmark files put a score after the moves, where it could pass for more of them.
-
-    After only two moves, it takes a number of at most `highest` to look like one.
-    """
-    if not (line := _MOVES_AND_SCORE.fullmatch(text)):
-        return
-    moves, sign, number = line.groups()
-    is_one_column = (last > 9 or "," in text) and moves.isdecimal() and _number(moves) <= last
-    follows_a_run = len(moves) > 2 or (len(moves) == 2 and int(number) <= highest)
-    if sign or (follows_a_run and not is_one_column):
-        raise InvalidBoardError(
-            f"{brief(text)} is ambiguous: the last number, {sign}{number}, may be a score. "
-            "Leave a score out, or put a comma after each column"
-        )
+    return first + letters.index(word.lower())
 
 
 def _number(word: str) -> int:
@@ -170,14 +123,3 @@ def without_mark(move: Any) -> tuple[Any, str]:
     raise InvalidArgumentError(
         f"in this game a move names its mark, as in 'X4', 'Ob2' or (4, 'O'); {brief(move)} is none of those"
     )
-
-
-def drops(columns: Any, first: int, last: int, with_marks: bool) -> list[tuple[int, str]]:
-    """Each column with its mark, which is empty where the rules decide it."""
-    if not with_marks:
-        return [(number, "") for number in column_numbers(columns, first, last)]
-    if isinstance(columns, str):
-        columns = re.findall(r"[XOxo](?:[0-9]+|[a-zA-Z])|[^\s,]+", without_move_numbers(columns))
-    elif not isinstance(columns, Sequence | Iterator):
-        raise InvalidArgumentError(f"columns must be text such as 'X4 O4' or a list, not {brief(columns)}")
-    return [(_column(column, first), mark) for column, mark in map(without_mark, columns)]

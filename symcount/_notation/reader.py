@@ -5,9 +5,10 @@ from collections.abc import Callable
 from symcount._errors import InvalidBoardError
 from symcount._notation import by_columns
 from symcount._notation.glyphs import decode, plain
-from symcount._notation.marks import Legend, Reading, advice, marks_option, reading_of
+from symcount._notation.marks import Legend, Reading, advice, reading_of, with_marks
 from symcount._notation.splitting import Shape, split_lists, split_text
 from symcount._rules.text import board_text
+from symcount._views.advice import if_taken
 from symcount._views.wording import argument
 
 Check = Callable[[str], object] | None
@@ -15,7 +16,7 @@ Check = Callable[[str], object] | None
 
 def read(board: object, shape: Shape, check: Check, may_be_illegal: bool, marks: object, order: str) -> str:
     written = by_columns.written_shape(shape, order)
-    legend = None if marks is None else Legend(marks)
+    legend = marks if marks is None or isinstance(marks, Legend) else Legend(marks)
     text = ""
     if isinstance(board, str | bytes | bytearray):
         text = plain(decode(board, "board", InvalidBoardError))
@@ -54,8 +55,8 @@ def _check_not_by_columns(marks: str, height: int, check: Check) -> None:
     if _fault_of(marks, check) or not _fault_of(rival, check):
         raise InvalidBoardError(
             "the order of the cells is ambiguous: this reads as a record of the UCI Connect-4 data, which "
-            f"lists each column from the bottom. If it is one, pass {argument('order', 'columns')}; "
-            "if it lists the rows from the top, put each on a line of its own"
+            "lists each column from the bottom. Write the rows from the top, with a '/' between them"
+            + if_taken("order", f"; or if it is such a record, pass {argument('order', 'columns')}")
         )
 
 
@@ -67,14 +68,14 @@ def _settled(reading: Reading, shape: Shape, check: Check) -> str:
         if fault and takes_rival:
             return rival
         as_empty, as_o = board_text(marks, shape), board_text(rival, shape)
-        option = f"or say what 0 stands for with {marks_option()}"
+        option = with_marks(", or say what 0 stands for")
         if fault:
             raise InvalidBoardError(
                 f"0 is ambiguous: as an empty cell it makes the board illegal ({fault}); "
-                f"if 0 is O, write X and O: {as_o!r}, {option}"
+                f"if 0 is O, write X and O: {as_o!r}{option}"
             )
         raise InvalidBoardError(
-            f"0 is ambiguous: it may be an empty cell or O; write {as_empty!r} or {as_o!r}, {option}"
+            f"0 is ambiguous: it may be an empty cell or O; write {as_empty!r} or {as_o!r}{option}"
         )
     if fault and rival:
         raise InvalidBoardError(f"{fault}. Here 0 was read as an empty cell, but it may be O; {advice()}")

@@ -18,8 +18,9 @@ from symcount._notation.containers import (
 )
 from symcount._notation.glyphs import Cell, is_long_cell, is_word, mark_of, plain
 from symcount._notation.lines import line_choices, row_choices, trimmed_choices
-from symcount._notation.marks import ADVICE, Legend, marks_option
+from symcount._notation.marks import ADVICE, Legend, with_marks
 from symcount._rules.text import EMPTY
+from symcount._views.advice import if_taken
 from symcount._views.wording import method
 
 Shape = tuple[int, ...]
@@ -138,7 +139,7 @@ def check_for_error_values(text: str) -> None:
         column = len(fields) if len(fields) > 1 else len(left.strip("|\"'").split()) + 1
         raise InvalidBoardError(
             f"{found[0]!r} at row {len(above) + 1}, column {column} is a spreadsheet's error value, "
-            f"not a mark; write X, O or '.' there, or name it with {marks_option()}"
+            f"not a mark; write X, O or '.' there{with_marks(', or name it')}"
         )
 
 
@@ -154,10 +155,12 @@ def diagnosis(text: str, shape: tuple[int, ...], misfit: str) -> str:
         if words := line.strip() if is_header else _words_in(line):
             return (
                 f"{brief(words)} is a header or other words, not part of a board; "
-                f"give only the cells, {_EXAMPLE}. If words are its marks, give them with {marks_option()}"
+                f"give only the cells, {_EXAMPLE}{with_marks('. If words are its marks, give them')}"
             )
     if re.fullmatch("[0-9]+", text.strip()):
-        return f"{misfit}; if these digits are moves, give them to {method('drop')} or {method('play')}"
+        return misfit + if_taken(
+            "play", f"; if these digits are moves, give them to {method('drop')} or {method('play')}"
+        )
     if "/" in text and "," in text:
         return f"{misfit}; note that '/' ends a row"
     if re.search("^[,;]|[,;]$|,,|;;", text, re.MULTILINE):
@@ -196,5 +199,9 @@ def _about_runs(fen: str, shape: tuple[int, ...]) -> str | None:
         # Digits alone are more likely codes.
         has_letters = re.search("[A-Z]", fen)
         return f"{refusal}; if they were, {misfit}; write '.' for each empty cell" if has_letters else None
-    others = "" if set(spelled) <= set("XO./") else f", and give its letters with {marks_option()}"
+    others = (
+        ""
+        if set(spelled) <= set("XO./")
+        else ", with X and O for its letters" + with_marks(", or give those")
+    )
     return f"{refusal}; write {spelled!r}{others}"

@@ -35,6 +35,7 @@ from symcount._runtime.tasks import Result, Task
 from symcount._sheets.forms import Faults
 from symcount._tables import Labels
 from symcount._tables.oriented import BEST, FASTEST, NO_MOVES, NO_PLIES, NO_VALUE, no_labels, shape_of_moves
+from symcount._views.advice import if_taken, lacking
 from symcount._views.batches import COUNTS, Batch, count_columns
 from symcount._views.wording import argument
 
@@ -63,8 +64,7 @@ class Labeller:
             oriented_of(table, start_of(game))
             if (beginner := _beginner(table.game)) not in self.beginners:
                 raise InvalidArgumentError(
-                    f"the table is for games that {beginner} begins; "
-                    f"if these are, pass {argument('turn', beginner)}"
+                    f"the table is for games that {beginner} begins" + _how_to_begin_with(beginner)
                 )
             self._allowed[self.beginners.index(beginner)].given = table
 
@@ -82,15 +82,17 @@ class Labeller:
                 if begun in self._allowed:
                     return f"{position.turn} is next on this board, but the row says otherwise"
                 beginner = _beginner(begun.game)
+                either = if_taken("turn", f", or {argument('turn', 'either')}")
                 return (
-                    f"play reaches this board only if {beginner} began; "
-                    f"pass {argument('turn', beginner)}, or {argument('turn', 'either')}"
+                    f"play reaches this board only if {beginner} began{_how_to_begin_with(beginner)}{either}"
                 )
         try:
             game = self._allowed[0].game
-            game.at(
-                marks_of(board, start_of(game).rules), turn="X" if board.sum() < 0 and self._others else None
-            )
+            with lacking("turn"):  # for `at` it is who is next, and here neither beginner helps
+                game.at(
+                    marks_of(board, start_of(game).rules),
+                    turn="X" if board.sum() < 0 and self._others else None,
+                )
         except InvalidBoardError as fault:
             return str(fault)
         return "play cannot reach this board"
@@ -117,10 +119,17 @@ class Labeller:
             is_done |= rows
         self._done += len(is_done)
         self._report(0)
-        cause = "either player may be next, and the answer depends on it; say who is, in a turn column"
+        cause = "either player may be next, and the answer depends on it; say who is, in a column named turn"
         kept = _rows(is_done & ~is_open)
         undecided = dict.fromkeys(np.flatnonzero(is_open).tolist(), cause)
         return {name: column[kept] for name, column in batch.items()}, undecided
+
+    def answers(self, boards: Array, turns: Array) -> Batch:
+        """All that is said of legal boards, with these players next."""
+        self.admit(boards, turns, {})
+        return {
+            name: column for name, column in self.columns()[0].items() if name not in ("boards", "canonical")
+        }
 
     def _report(self, more: int) -> None:
         self._planner.deadline.check()
@@ -152,7 +161,7 @@ class _Begun:
         return (turns == 0) | (turns == self._mover_codes[np.count_nonzero(boards, axis=-1)])
 
     def position(self, board: Array) -> Game | None:
-        with suppress(InvalidBoardError):
+        with suppress(InvalidBoardError), lacking("play", "drop"):
             return self.game.at(
                 marks_of(board.astype(np.int8), self._rules), turn=self._movers[np.count_nonzero(board)]
             )
@@ -373,6 +382,12 @@ def _rows(is_kept: Array) -> Array | slice:
 
 def _task_name(position: Game) -> str:
     return hashlib.sha256(position.board.encode()).hexdigest()
+
+
+def _how_to_begin_with(beginner: str) -> str:
+    """`label_boards` has no `turn`, and goes by its game."""
+    in_the_game = f"; give the game as game.at('.' * game.cells, turn={beginner!r})"
+    return if_taken("turn", f"; pass {argument('turn', beginner)}") or in_the_game
 
 
 def _beginner(game: Game) -> str:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import IO, TYPE_CHECKING, Any
 
@@ -14,14 +16,13 @@ from symcount._planner.engine import Engine
 from symcount._planner.planner import Planner
 from symcount._questions.query import checked_path
 from symcount._questions.tables import SolvedTable
-from symcount._rules.text import board_text
+from symcount._views.advice import lacking
 from symcount._views.wording import argument
-from symcount._views.words import board_lines, counted
+from symcount._views.words import counted
 
 if TYPE_CHECKING:
-    from symcount._questions.labelling import Labeller
-    from symcount._sheets.forms import Faults, Notation
-    from symcount._sheets.reader import Rows, Sheet
+    from symcount._sheets.forms import Faults
+    from symcount._sheets.reader import Rows
 
 _EXTRAS = ("value", "best-moves", "fastest-moves", "move-values", "games", "plies", "canonical")
 _TURNS = {"x": "X", "o": "O", "either": "either"}
@@ -47,11 +48,15 @@ def label_file(
 
     The file's own columns are lists of text. After them come the arrays `boards`, `final`, `outcome` and
     `value`, and those of the `extras`: "best-moves", "fastest-moves", "move-values", "games", "plies" and
-    "canonical". `turn` says who began: "X", "O" or "either". A row that holds no legal position raises
-    `InvalidBoardError`, unless `on_bad` takes the error; then the row is left out. `on_note` is told how the
-    file is read, and what was passed over.
+    "canonical". `turn` says who began: "X", "O" or "either". Without it, a column that may say who is next
+    must be read, and `columns` can name it after those of the position.
+
+    A row that holds no legal position raises `InvalidBoardError`, unless `on_bad` takes the error; then the
+    row is left out. `on_note` is told how the file is read, and what was passed over.
     """
+    from symcount._questions import readings
     from symcount._questions.labelling import Labeller
+    from symcount._sheets.budget import Budget
     from symcount._sheets.forms import Moves, Notation
     from symcount._sheets.reader import Sheet
 
@@ -74,7 +79,13 @@ def label_file(
     notation = Notation(game, names, marks, order, first, turn)
     if hasattr(file, "read") and not hasattr(file, "readinto"):
         raise InvalidArgumentError("the file must be open for reading bytes, with mode 'rb'")
-    sheet = Sheet(file if hasattr(file, "read") else checked_path(file), notation)
+    limit = planner.engine.memory_limit
+    budget = Budget(planner.resources(), has_limit=bool(limit))
+    sheet = Sheet(file if hasattr(file, "read") else checked_path(file), notation, budget)
+    if budget.held and limit:  # the tables get what the file leaves
+        planner = Planner(
+            replace(planner.engine, memory_limit=max(limit - budget.held, limit // 4)), planner.deadline
+        )
     has_moves = isinstance(sheet.layout.form, Moves)
     if has_moves and turn == "either":
         raise InvalidArgumentError(f"moves do not show who began; pass {argument('turn', 'X')} or O")
@@ -84,10 +95,15 @@ def label_file(
         or (not turn and sheet.header == _OUR_GAMES and game.pieces == "own")
     )
     labeller = Labeller(game, is_open and not has_moves, wanted, table, planner)
+    turn_check = (
+        None
+        if is_open or turn
+        else readings.TurnCheck(sheet, game, partial(Labeller, game, True, wanted, table, planner))
+    )
 
     def report(rows: Rows, faults: Faults) -> None:
         for row in sorted(faults):
-            error = InvalidBoardError(_placed(sheet, rows, row, faults[row]))
+            error = InvalidBoardError(readings.placed(sheet, rows, row, faults[row]))
             if on_bad is None:
                 raise error
             on_bad(error)
@@ -96,8 +112,12 @@ def label_file(
         for number, rows in enumerate(sheet.batches):
             planner.deadline.check()
             if not number:
-                note(_reading(sheet, rows, game, labeller))
-                _refuse_if_in_doubt(sheet, rows, notation, labeller)
+                note(readings.described(sheet, rows, game, labeller))
+                readings.refuse_if_other_marks_fit(sheet, rows, labeller)
+            if turn_check:
+                turn_check.refuse_if_unread(rows)
+            if not number:
+                readings.refuse_if_in_doubt(sheet, rows, notation, labeller)
             report(rows, faults := labeller.admit(rows.boards, rows.turns, rows.faults))
             added, undecided = labeller.columns()
             report(rows, undecided)
@@ -122,78 +142,19 @@ def label_boards(
     from symcount._questions.labelling import Labeller
     from symcount._rules.arrays import checked_boards
 
-    rules, labeller = (
-        start_of(game).rules,
-        Labeller(game, False, _checked_extras(extras), None, Planner(engine)),
-    )
+    rules = start_of(game).rules
+    with lacking("turn"):
+        labeller = Labeller(game, False, _checked_extras(extras), None, Planner(engine))
     if not isinstance(batches, Iterable):
         raise InvalidArgumentError(f"batches must be a list of arrays of boards, not {brief(batches)}")
 
+    @lacking("turn")
     def labelled(boards: Any) -> dict[str, Any]:
         if faults := labeller.admit(checked_boards(boards, rules), 0, {}):
             raise InvalidBoardError(f"board {min(faults)}: {faults[min(faults)]}")
         return labeller.columns()[0]
 
     return map(labelled, batches)
-
-
-def _placed(sheet: Sheet, rows: Rows, row: int, text: str) -> str:
-    return f"{sheet.unit} {rows.after[row] + 1}: {text}"
-
-
-def _reading(sheet: Sheet, rows: Rows, game: Game, labeller: Labeller) -> str:
-    from symcount._rules.arrays import marks_of
-    from symcount._sheets.layout import spans
-
-    names, places, form, turn = sheet.layout
-    ends = " to ".join(dict.fromkeys(brief(names[at]) for at in (places[0], places[-1])))
-    lines = [f"Passed over a title: {title[:200]!r}" for title in sheet.titles]
-    lines += [f"Header: {', '.join(sheet.header)[:200]!r}"] if sheet.header else []
-    lines += [f"Reading column{'s' * (len(places) > 1)} {spans(places)} of {len(names)} ({ends}): {form}."]
-    began = " or ".join(labeller.beginners)
-    lines += [f"{began} began." if turn is None else f"The column {brief(names[turn])} says who is next."]
-    if (row := next((row for row in range(len(rows.boards)) if row not in rows.faults), None)) is not None:
-        board = board_text(marks_of(rows.boards[row], start_of(game).rules), start_of(game).rules.shape)
-        lines += [f"The first board, from {_placed(sheet, rows, row, '')}".rstrip(), *board_lines(board)]
-    return "\n".join(lines)
-
-
-def _refuse_if_in_doubt(sheet: Sheet, rows: Rows, notation: Notation, labeller: Labeller) -> None:
-    """Under a wrong reading some rows are legal by chance, and would get the value of another board."""
-    from symcount._views.batches import ROWS_SAMPLED
-
-    alphabet, judged = sheet.layout.form.alphabet, range(min(len(rows.boards), ROWS_SAMPLED))
-    read = [row for row in judged if row not in rows.faults]
-    illegal = [row for row in read if not labeller.is_legal(rows.boards[row], rows.turns[row])]
-    bad = sorted([*illegal, *(row for row in judged if row in rows.faults)])
-    rivals = alphabet.rivals(rows.boards[read])
-    legal = {marks: sum(map(labeller.is_legal, boards)) for marks, boards in rivals.items()}
-    if as_good := [
-        marks for marks in rivals if legal[marks] >= max(len(read) - len(illegal), *legal.values(), 1)
-    ]:
-        raise InvalidBoardError(
-            f"the numbers make legal boards if an empty cell, X and O are {' or '.join(as_good)}, but they "
-            f"are usually {','.join(map(str, alphabet.marks))}; "
-            f"say which, as in {argument('marks', as_good[0])}"
-        )
-    others = sum(labeller.has_other_beginner(rows.boards[row]) for row in illegal)
-    is_many = len(bad) >= min(max(3, len(judged) / 10), max(2, len(judged) / 2))
-    is_given = notation.columns is not None and not alphabet.is_assumed
-    if notation.turn is None and others > max(len(bad) / 2, 1):
-        remedy = f"Say who began with {argument('turn')}"
-    elif is_many and not is_given:
-        marks = f" and {argument('marks')}" if alphabet.is_assumed else ""
-        remedy = (
-            f"Check the game, {argument('turn')} and {argument('order', 'columns')}. If the reading is "
-            f"right, give it in full: {argument('columns')}{marks}"
-        )
-    else:
-        return
-    cause = rows.faults.get(bad[0]) or labeller.cause(rows.boards[bad[0]])
-    raise InvalidBoardError(
-        f"{_placed(sheet, rows, bad[0], cause)}. As {len(bad)} of the first {len(judged)} rows are bad, "
-        f"the reading is in doubt. {remedy}"
-    )
 
 
 def _checked_extras(extras: Any) -> set[str]:

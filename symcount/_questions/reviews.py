@@ -9,12 +9,12 @@ from symcount._game import Game, start_of
 from symcount._methods.requests import Inquiry, Request
 from symcount._methods.rows import Solver
 from symcount._notation import read_move
+from symcount._notation.transcripts import cell_words
 from symcount._planner.engine import Engine
 from symcount._planner.planner import Planner
 from symcount._questions.tables import inquire
 from symcount._results import Tabular
 from symcount._rules.start import Move, Start
-from symcount._views.words import listed_cells
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,8 +69,8 @@ def _steps(game: Game, moves: Any) -> list[tuple[Start, Move]]:
     is_scalar = not isinstance(moves, Iterable) or getattr(moves, "ndim", 1) == 0
     if is_scalar or isinstance(moves, bytes | Set | Mapping):
         raise InvalidArgumentError(f"moves must be a list, such as [4, 0, 'c1'], not {brief(moves)}")
-    steps = []
-    for number, given in enumerate(listed_cells(moves) if isinstance(moves, str) else moves, 1):
+    steps, listed = [], cell_words(moves, start_of(game).rules) if isinstance(moves, str) else moves
+    for number, given in enumerate(listed, 1):
         position = start_of(game)
         try:
             game = game.play(move := read_move(given, position.rules))

@@ -24,7 +24,7 @@ from symcount._errors import (
 from symcount._rules.grid import Cells, Grid
 from symcount._rules.symmetry import Group, Permutation, elements
 from symcount._rules.text import BLOCKED, EMPTY
-from symcount._views.wording import argument
+from symcount._views.advice import literal, one_of, setting
 from symcount._views.words import Points, extent, places
 
 # An *ending* is what a move completes. A move that completes both kinds of line has a winning one.
@@ -32,6 +32,9 @@ NO_LINE, WINNING_LINE, LOSING_LINE = range(3)
 
 _FARTHEST, _MOST_SPREAD = 1e15, 2000  # of points: from 0, and in cells of a picture
 _EXCLUSIVE = [("losing", "maker"), ("exact", "wrap"), ("exact", "pattern"), ("pattern", "k")]
+
+
+CellReader = Callable[[Any, tuple[int, ...]], list[int]]  # of blocked cells, given by name or coordinates
 
 
 class Line(NamedTuple):
@@ -159,7 +162,13 @@ DEFAULTS = {each.name: each.default for each in fields(Rules) if each.compare an
 
 
 def custom_rules(
-    cells: Any, lines: Any, symmetries: Any = (), columns: Any = (), points: Any = None, **variants: Any
+    cells_of: CellReader,
+    cells: Any,
+    lines: Any,
+    symmetries: Any = (),
+    columns: Any = (),
+    points: Any = None,
+    **variants: Any,
 ) -> Rules:
     variants = DEFAULTS | variants
     cells = whole_number(cells, "cells", least=1, error=InvalidGameError)
@@ -180,11 +189,11 @@ def custom_rules(
             group.add(generator)
     rules = Rules(cells, winning, tuple(sorted(set(generators))), tuple(stacks), None, False)
     rules = rules if points is None else replace(rules, points=_points(points, cells))
-    return _with_variants(rules, variants | {"losing": losing or None}, lambda cell, _: cell)
+    return _with_variants(rules, variants | {"losing": losing or None}, cells_of)
 
 
 def grid_rules(
-    cell_of: Callable[..., Any],
+    cells_of: CellReader,
     shape: Any,
     k: Any = None,
     wrap: Any = False,
@@ -192,17 +201,16 @@ def grid_rules(
     diagonals: Any = True,
     **variants: Any,
 ) -> Rules:
-    """`cell_of` reads a blocked cell that is given by its name or coordinates."""
     variants = DEFAULTS | variants
-    sides = _items(shape, "shape", "a list of sides such as (3, 3)", MAX_AXES, "axes", ordered=True)
+    sides = _items(shape, "shape", "a list of sides such as [3, 3]", MAX_AXES, "axes", ordered=True)
     if not sides:
-        raise InvalidGameError("shape has no sides; give one or more, such as (3, 3)")
+        raise InvalidGameError("shape has no sides; give one or more, such as [3, 3]")
     sides = [whole_number(side, "each side", least=1, error=InvalidGameError) for side in sides]
     check_limit(prod(sides), MAX_CELLS, "cells")
     wrap, gravity, diagonals = map(_flag, (wrap, gravity, diagonals), ("wrap", "gravity", "diagonals"))
     if variants["losing"] is not None:
         variants["losing"] = whole_number(
-            variants["losing"], argument("losing"), least=1, error=InvalidGameError
+            variants["losing"], setting("losing"), least=1, error=InvalidGameError
         )
     if k is not None or variants["pattern"] is None:
         k = min(sides) if k is None else whole_number(k, "k", least=1, error=InvalidGameError)
@@ -213,60 +221,66 @@ def grid_rules(
     lines = grid.lines(k) if k else grid.figures(variants["pattern"])
     generators = tuple(sorted(set(grid.generators())))
     rules = Rules(grid.cells, tuple(sorted(lines)), generators, tuple(grid.columns()), grid, False)
-    return _with_variants(rules, variants, cell_of)
+    return _with_variants(rules, variants, cells_of)
 
 
-def _with_variants(rules: Rules, given: dict[str, Any], cell_of: Callable[..., Any]) -> Rules:
+def _with_variants(rules: Rules, given: dict[str, Any], cells_of: CellReader) -> Rules:
     blocked = _items(given.pop("blocked"), "blocked", "a list of cells", MAX_CELLS, "blocked cells")
     given |= {name: _flag(given[name], name) for name in ("misere", "exact")}
-    given["pieces"] = _matching(
-        given["pieces"], "pieces", "own|either|same", "'own', 'either' or 'same'"
-    ).lower()
+    pieces = one_of("own", "either", "same")
+    given["pieces"] = _matching(given["pieces"], "pieces", "own|either|same", pieces).lower()
     if given["maker"] is not None:
-        given["maker"] = _matching(given["maker"], "maker", "[XO]", "'X', 'O' or None")
-    example = "X's and O's that repeat, such as 'XXO', or whose end repeats, such as 'X(OOXX)'"
+        given["maker"] = _matching(given["maker"], "maker", "[XO]", one_of("X", "O", None))
+    example = (
+        f"X's and O's that repeat, such as {literal('XXO')}, "
+        f"or whose end repeats, such as {literal('X(OOXX)')}"
+    )
     given["turns"] = _matching(given["turns"], "turns", r"[XO]++|[XO]*+\([XO]++\)", example)
     in_force = given | (rules.grid._asdict() if rules.grid else {})
     for one, other in _EXCLUSIVE:
         if in_force.get(one) and in_force.get(other):
-            raise InvalidGameError(f"{argument(one)} and {argument(other)} do not go together; give one")
-    cells = [cell if type(cell) is int else cell_of(cell, rules.shape) for cell in blocked]
-    cells = [whole_number(cell, "each blocked cell", error=InvalidGameError) for cell in cells]
-    _check_range(cells, argument("blocked"), rules.cells)
+            raise InvalidGameError(f"{setting(one)} and {setting(other)} do not go together; give one")
+    if not rules.grid:  # its cells have no names or coordinates
+        blocked = [
+            item if isinstance(item, str) else whole_number(item, "each blocked cell", error=InvalidGameError)
+            for item in blocked
+        ]
+    cells = [cell for item in blocked for cell in cells_of(item, rules.shape)]
+    _check_range(cells, setting("blocked"), rules.cells)
     if len(set(cells)) < len(cells):
         raise InvalidGameError(
-            f"{argument('blocked')} names a cell twice; put a row and a column in brackets of their own"
+            f"{setting('blocked')} names a cell twice; put a row and a column in brackets of their own"
         )
     return replace(rules, **given).blocking(cells)
 
 
 def _matching(value: Any, name: str, form: str, expected: str) -> str:
     if not isinstance(value, str) or not re.fullmatch(form, value, re.IGNORECASE | re.ASCII):
-        raise InvalidGameError(f"{argument(name)} must be {expected}, not {brief(value)}")
+        raise InvalidGameError(f"{setting(name)} must be {expected}, not {brief(value)}")
     return value.upper()
 
 
 def _pattern(value: Any, grid: Grid) -> str:
-    example = "rows of X and '.', such as 'XX./.XX'"
+    example = f"rows of X and '.', such as {literal('XX./.XX')}"
     pattern = _matching(value, "pattern", r"(?=.*X)[X.]++(?:/[X.]++)*+", example)
     if len(grid.shape) != 2:
-        raise InvalidGameError(f"{argument('pattern')} needs a shape of two axes, not {grid.shape}")
+        raise InvalidGameError(f"{setting('pattern')} needs a shape of two axes, not {list(grid.shape)}")
     if not grid.diagonals:
         raise InvalidGameError(
-            f"{argument('pattern')} and {argument('diagonals', False)} do not go together; give one"
+            f"{setting('pattern')} and {setting('diagonals', False)} do not go together; give one"
         )
     return pattern
 
 
 def _points(value: Any, cells: int) -> Points:
     points = []
-    for entry in _items(value, "points", "a list of (x, y) pairs", MAX_CELLS, "points", ordered=True):
-        pair = _items(entry, "each point", "a pair (x, y)", MAX_CELLS, "numbers in a point", ordered=True)
+    for entry in _items(value, "points", "a list of [x, y] pairs", MAX_CELLS, "points", ordered=True):
+        pair = _items(entry, "each point", "a pair [x, y]", MAX_CELLS, "numbers in a point", ordered=True)
         if len(pair) != 2 or not all(
             isinstance(each, Real) and not isinstance(each, bool) and abs(cast(float, each)) < _FARTHEST
             for each in pair
         ):
-            raise InvalidGameError(f"each point must be two finite numbers (x, y), not {brief(entry)}")
+            raise InvalidGameError(f"each point must be two finite numbers [x, y], not {brief(entry)}")
         x, y = (int(each) if each == int(each) else float(each) for each in pair)
         points.append((x, y))
     if len(points) != cells:
@@ -286,7 +300,7 @@ def _line_set(value: Any, name: str, cells: int) -> tuple[Cells, ...]:
 
 def _flag(value: Any, name: str) -> bool:
     if getattr(value, "ndim", 0) or value not in (True, False):
-        raise InvalidGameError(f"{name} must be True or False, not {brief(value)}")
+        raise InvalidGameError(f"{name} must be {one_of(True, False)}, not {brief(value)}")
     return bool(value)
 
 

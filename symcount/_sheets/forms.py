@@ -15,13 +15,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from symcount._errors import InvalidArgumentError, InvalidBoardError, brief
 from symcount._game import Game, start_of
-from symcount._notation import by_columns, read_marks
+from symcount._notation import Writing, by_columns, read_marks, read_move
 from symcount._notation.glyphs import MISSING, WEAK_EMPTIES, Cell, mark_of, number_of, plain
 from symcount._notation.marks import Legend, advice
-from symcount._notation.moves import moves_in
+from symcount._notation.moves import drops
+from symcount._notation.transcripts import cell_words, may_be_one_cell
 from symcount._rules.arrays import Array, boards_of, endings
-from symcount._rules.start import Start
+from symcount._rules.start import Move, Start
 from symcount._rules.text import BLOCKED, CODES, EMPTY, place
+from symcount._views.advice import lacking
 from symcount._views.wording import argument
 
 Column = Sequence[str]
@@ -31,6 +33,8 @@ UNKNOWN, _BLOCKED = 2, 3  # beside the codes of the marks
 _MINUS_ONE = "\x01"  # takes the place of -1, so that each cell is one character
 _CELL = ord(_MINUS_ONE)  # in a frame
 _ASCII = ["-1" if character == _MINUS_ONE else character for character in map(chr, range(128))]
+# The cells of a board's text that have several characters.
+_SIGNS = r"-?\d\.0(?=[,\]\s])|-1|\b(?i:null|none|nan|nil|na)\b|"
 _PADDING = (*MISSING, "?", "-", ".", -1)
 
 
@@ -54,7 +58,7 @@ class Notation:
         return is_a_code or self._alphabet[text] != UNKNOWN
 
     def has_a_mark_for_each_cell(self, text: str) -> bool:
-        signs = re.findall(r"-1|\S", text[: 20 * self.game.cells])
+        signs = re.findall(rf"{_SIGNS}\S", text[: 20 * self.game.cells])
         marks = [sign for sign in signs if sign.isalnum() or self.is_mark(sign)]
         return len(marks) == self.game.cells and all(map(self.is_mark, marks))
 
@@ -68,19 +72,38 @@ class Notation:
 
     def board(self, text: str, marks: Any) -> Array:
         text = text.removeprefix("'") if text.count("'") == 1 else text
-        return boards_of(
-            read_marks(text, start_of(self.game).rules, marks=marks, order=self.order), self.game.cells
-        )
+        with lacking("play"):
+            cells = read_marks(text, start_of(self.game).rules, writing=Writing(marks, self.order))
+        return boards_of(cells, self.game.cells)
 
     def moves(self, text: str) -> list[int] | None:
         """Cells, or columns from 0. They may be out of range by one, as in another numbering."""
+        start = start_of(self.game)
         with suppress(InvalidBoardError, InvalidArgumentError):
-            moves = [
-                at for at, _ in moves_in(bare(text), start_of(self.game).rules, 0 if self.first == 0 else 1)
-            ]
+            if self.game.columns:
+                moves = [
+                    at - self.first_column for at, _ in drops(_moves(text), start.rules, self.first_column)
+                ]
+            else:
+                moves = [start.cell_and_mark(move)[0] for move in self._cells(text)]
             end = len(self.game.columns) or self.game.cells + 1
             return moves if all(-1 <= move < end for move in moves) else None
         return None
+
+    def after(self, text: str) -> Game:
+        """The game after these moves, or the error that says what is wrong with them."""
+        if not self.game.columns:
+            return self.game.play(*self._cells(text))
+        with lacking("play"):
+            return self.game.drop(_moves(text), first=self.first_column)
+
+    def _cells(self, text: str) -> list[Move]:
+        rules = start_of(self.game).rules
+        return [read_move(word, rules) for word in cell_words(_moves(text), rules, is_a_list=True)]
+
+    @property
+    def first_column(self) -> int:
+        return 0 if self.first == 0 else 1
 
     def settled(self, codes: Array) -> Array:
         """Boards, in which "#" is empty on a blocked cell and unknown on any other."""
@@ -101,6 +124,12 @@ def bare(text: str) -> str:
     return text[1:] if text.startswith("'") and text.count("'") == 1 else text
 
 
+def _moves(field: str) -> str:
+    if (text := bare(field)).lower() in MISSING:
+        raise InvalidBoardError("the moves are missing; for the start itself, write []")
+    return text
+
+
 @lru_cache(maxsize=256)
 def token(text: str) -> Cell:
     return text.lower() if (number := number_of(text := bare(text))) is None else number
@@ -111,6 +140,7 @@ class Alphabet(dict[str, int]):
     mean what they do on a lone board. `marks` is as for `Game.at`, and None for plain letters."""
 
     def __init__(self, marks: Any, sample: Iterable[str]) -> None:
+        source = "most of the file has" if marks is None else ""
         seen: Counter[Cell] = Counter()
         for text, count in Counter(sample).items():
             seen[token(text)] += count
@@ -124,14 +154,14 @@ class Alphabet(dict[str, int]):
             marks = 0 if seen[0] or empty is None else self._empty, 1, 2 if seen[2] > seen[-1] else -1
         elif marks is None and seen[0] and bool(os) == (empty == 0):
             marks = (0, "X", "O") if os else (self._empty, "X", 0)
-        self.marks, self._legend = marks, None if marks is None else Legend(marks)
+        self.marks, self.legend = marks, None if marks is None else Legend(marks, source)
         self.of_ascii = bytes(map(self.__getitem__, _ASCII)).ljust(256, bytes([UNKNOWN]))
 
     def __missing__(self, text: str) -> int:
-        mark = None if self._legend else mark_of(key := token(text))
-        if self._legend:
+        mark = None if self.legend else mark_of(key := token(text))
+        if self.legend:
             with suppress(InvalidBoardError):
-                mark = self._legend.marks_of([bare(text)], (1,))
+                mark = self.legend.marks_of([bare(text)], (1,))
         elif mark == EMPTY and len(both := {key, key if self._empty is None else self._empty}) > 1:
             # Beside another mark for an empty cell, "b" may be a player and a blank may be a missing value.
             mark = EMPTY if both <= {*MISSING} or both.isdisjoint({*WEAK_EMPTIES, *MISSING}) else None
@@ -139,7 +169,7 @@ class Alphabet(dict[str, int]):
         return self.setdefault(text, code) if len(self) < 1000 else code
 
     def __str__(self) -> str:
-        empty, x, o = map(brief, self._legend.tokens if self._legend else (self._empty, "X", "O"))
+        empty, x, o = map(brief, self.legend.tokens if self.legend else (self._empty, "X", "O"))
         return f"{x} is X, {o} is O" + ("" if empty == "None" else f" and {empty} is empty")
 
     def codes(self, column: Column) -> Array:
@@ -182,6 +212,8 @@ class Cells:
             text = columns[cell := int((boards[row] == UNKNOWN).argmax())][row]
             what = f"unknown mark {brief(text)}" if text.strip() else "a blank"
             remedy = "the game does not block that cell" if text.strip() == BLOCKED else advice()
+            if token(text) in MISSING:
+                remedy = f"the value is missing, since in this file {self.alphabet}"
             faults[row] = f"{what} at {place(cell, start_of(self._notation.game).rules.shape)}; {remedy}"
         return boards, faults
 
@@ -193,7 +225,7 @@ class Boards:
 
     def __init__(self, notation: Notation, sample: Sequence[Column]) -> None:
         (texts,), cells, self._notation = sample, notation.game.cells, notation
-        tokens = (re.findall(r"-1|\S" if len(text) > cells else "-1|.", text) for text in texts)
+        tokens = (re.findall(_SIGNS + (r"\S" if len(text) > cells else "."), text) for text in texts)
         self.alphabet = Alphabet(notation.marks, chain.from_iterable(tokens))
         is_other = [code == UNKNOWN for code in self.alphabet.of_ascii]
         self._to_frame = bytes(byte if is_other[byte] else _CELL for byte in range(256))
@@ -208,7 +240,7 @@ class Boards:
             boards, fits = self._in_the_usual_frame(texts) or (boards, fits)
         for row in np.flatnonzero(~fits).tolist():
             try:
-                boards[row] = notation.board(texts[row], self.alphabet.marks)
+                boards[row] = notation.board(texts[row], self.alphabet.legend)
             except InvalidBoardError as fault:
                 faults[row] = str(fault)
         return boards, faults
@@ -232,7 +264,7 @@ class Boards:
         if BLOCKED in text:
             fits &= (self._notation.settled(boards) != UNKNOWN).all(axis=1)
         example = fits.argmax()
-        is_right = (boards[example] == self._notation.board(texts[example], self.alphabet.marks)).all()
+        is_right = (boards[example] == self._notation.board(texts[example], self.alphabet.legend)).all()
         return (boards, fits) if is_right else None
 
 
@@ -242,7 +274,7 @@ class Moves:
     name = "move"
 
     def __init__(self, notation: Notation, sample: Sequence[Column]) -> None:
-        self._notation, self._first = notation, 0 if notation.first == 0 else 1
+        self._notation, self._first = notation, notation.first_column
         self.alphabet = Alphabet(".XO", ())  # for a column of turns
         game, texts = notation.game, _in_one_column(sample)
         moves = {move for text in texts for move in notation.moves(text) or ()}
@@ -253,11 +285,13 @@ class Moves:
             )
         if not game.columns and game.cells in moves and 0 not in moves:
             raise InvalidBoardError(f"the moves have a cell {game.cells} and no 0, but cells count from 0")
-        pair = re.compile(rf"\[?\d+(, ?\d+){{{len(start_of(game).rules.shape) - 1}}}\]?")
-        may_be_cells = (
-            len(sample) == 1 and not game.columns and max(moves, default=0) < max(game.shape or [0])
-        )
-        if may_be_cells and "," in "".join(texts) and all(map(pair.fullmatch, texts)):
+        shape = start_of(game).rules.shape
+        if (
+            len(sample) == 1
+            and not game.columns
+            and texts
+            and all(may_be_one_cell(text, shape) for text in texts)
+        ):
             raise InvalidBoardError(f"{brief(texts[0])} may be one cell or several; write (1,2) or else 1 2")
 
     def __str__(self) -> str:
@@ -275,12 +309,7 @@ class Moves:
         boards, is_legal = _replayed(start_of(game), moves, counts)
         for row in np.flatnonzero(~is_legal | (counts == 0)).tolist():
             try:
-                given = moves_in(bare(texts[row]), start_of(game).rules, self._first)
-                played = [
-                    start_of(game).move(at + self._first * bool(game.columns), mark) for at, mark in given
-                ]
-                after = game.drop(played, first=self._first) if game.columns else game.play(*played)
-                boards[row] = np.asarray(after).ravel()
+                boards[row] = np.asarray(self._notation.after(texts[row])).ravel()
             except (InvalidBoardError, InvalidArgumentError) as fault:
                 faults[row] = str(fault)
         return boards, faults

@@ -10,12 +10,15 @@ from itertools import chain, groupby
 from typing import NamedTuple
 
 from symcount._errors import InvalidArgumentError, InvalidBoardError, brief
+from symcount._notation.glyphs import mark_of
 from symcount._sheets.forms import UNKNOWN, Alphabet, Boards, Cells, Column, Moves, Notation, token
+from symcount._sheets.planes import BITS, Planes, likely_planes
 from symcount._views.text_files import rows_in_csv
 from symcount._views.wording import argument
 
 Row = list[str]
-Choice = tuple[type[Cells | Boards | Moves], list[int]]
+Form = Cells | Boards | Moves | Planes
+Choice = tuple[type[Form], list[int]]
 
 _POSITION = re.compile(r"(board|position|pos|state)s?")
 _MOVES = re.compile(r"moves|sequences?|move[-_. ]?\d+")
@@ -29,7 +32,7 @@ _JUDGED = 50  # rows for a shape, and the most that can come before the data
 class SheetLayout(NamedTuple):
     names: Row  # made up where the file gives none
     places: list[int]  # of the columns that hold the position
-    form: Cells | Boards | Moves
+    form: Form
     turn: int | None  # the column that says who is next
 
 
@@ -53,7 +56,7 @@ def delimiter_of(lines: list[str], notation: Notation) -> str:
     if found == " " and _most(re.search(r"[a-zA-Z(]|\. ", line) for line in lines):
         return ""
     is_ragged = 3 * sum(len(row) == width for row in rows) <= 2 * len(rows)
-    has_more = all(token(row[-1]) in (-1, 0, 1, 2) for row in rows) or _counts_up([row[0] for row in rows])
+    has_more = all(token(row[-1]) in (-1, 0, 1, 2) for row in rows) or counts_up([row[0] for row in rows])
     has_lists = any(len(notation.moves(field) or ()) > 1 for field in chain(*rows[-_JUDGED:]))
     return "" if is_ragged and not has_more and not has_lists else found
 
@@ -79,25 +82,35 @@ def layout_of(header: Row, rows: list[Row], delimiter: str, notation: Notation) 
     whole = [row for row in rows if len(row) == width] or [row + [""] * width for row in rows]
     columns = [[row[at] for row in whole] for at in range(width)]
     if notation.columns is None:
-        kind, places = _found(names, columns, delimiter, notation)
+        (kind, places), turn = _found(names, columns, delimiter, notation), None
     else:
-        kind, places = _as_given(names, columns, notation)
+        places, turn = _apart_from_the_turn(_as_given(names, len(columns), notation), columns, notation)
+        kind = _kind_given(names, columns, places, notation)
     form = kind(notation, [columns[at] for at in places])
     made_up = [f"column_{at + 1}" for at in range(width)]
     for number, at in enumerate(places):
         made_up[at] = f"{form.name}_{number}" if len(places) > 1 else "moves" if kind is Moves else form.name
+    if turn is None:
+        turn = _named_turn(names, columns, places, form, notation)
+    given = [name.strip() or other for name, other in zip(header or made_up, made_up, strict=True)]
+    return SheetLayout(given, places, form, turn)
+
+
+def _named_turn(
+    names: Row, columns: Sequence[Column], places: list[int], form: Form, notation: Notation
+) -> int | None:
+    """The column that is named for who is next. A "turn" may also be the number of a move."""
     turn = next((at for at, name in enumerate(names) if _TURN.fullmatch(name) and at not in places), None)
     said = [] if turn is None else columns[turn]
     others = [text for text, code in zip(said, form.alphabet.players(said), strict=True) if code == UNKNOWN]
-    if 2 * len(others) > len(said) or any(isinstance(token(text), int) for text in others):
-        if notation.turn is None:
-            raise InvalidBoardError(
-                f"the turn column has {brief(others[0])}, which is no player. To copy it unread, "
-                f"say who began, as in {argument('turn', 'X')}"
-            )
-        turn = None
-    given = [name.strip() or other for name, other in zip(header or made_up, made_up, strict=True)]
-    return SheetLayout(given, places, form, turn)
+    if 2 * len(others) <= len(said) and not any(isinstance(token(text), int) for text in others):
+        return turn
+    if notation.turn is None:
+        raise InvalidBoardError(
+            f"the turn column has {brief(others[0])}, which is no player. To copy it unread, "
+            f"say who began, as in {argument('turn', 'X')}"
+        )
+    return None
 
 
 def _found(names: Row, columns: Sequence[Column], delimiter: str, notation: Notation) -> Choice:
@@ -106,7 +119,7 @@ def _found(names: Row, columns: Sequence[Column], delimiter: str, notation: Nota
         [at for at, name in enumerate(names) if pattern.fullmatch(name)]
         for pattern in (_POSITION, _MOVES, _LABEL, _TURN)
     )
-    indexes = [at for at, each in enumerate(columns) if len(each) > 3 and _counts_up(each)]
+    indexes = [at for at, each in enumerate(columns) if len(each) > 3 and counts_up(each)]
     free = sorted({*range(len(columns))} - {*moves, *labels, *turns, *indexes})
     kinds = {at: _kind_of(columns[at], notation) for at in {0, *named, *free}}
     choices: list[Choice] = [(Boards, [at]) for at in named if kinds[at] is Boards]
@@ -116,6 +129,7 @@ def _found(names: Row, columns: Sequence[Column], delimiter: str, notation: Nota
         numbered = [at for at in moves if names[at][-1].isdigit()]
         choices += [(Moves, [at]) for at in moves if at not in numbered]
         choices += [(Moves, _in_their_order(names, numbered))] if len(numbered) > 1 else []
+    _refuse_planes(names, columns, free, choices, notation)
     if not choices and (named or len(columns) == 1):
         choices = [(kinds[at] or Boards, [at]) for at in named or [0]]
     if not choices:  # a short number may be a move, but also a score or an index
@@ -135,6 +149,24 @@ def _found(names: Row, columns: Sequence[Column], delimiter: str, notation: Nota
         + (f"it may be {options[0]} or {options[-1]}, counted from 1" if options else cause)
         + f". Name them in a header, or with {argument('columns', *options[:1])}"
     )
+
+
+def _refuse_planes(
+    names: Row, columns: Sequence[Column], free: list[int], choices: list[Choice], notation: Notation
+) -> None:
+    """Nine columns of a one-hot file would pass for the cells of 3x3."""
+    cells, bits = notation.game.cells, [at for at in free if _has_bits(columns[at])]
+    if len(bits) < 2 * cells or cells == 1 or not all({*places} <= {*bits} for _, places in choices):
+        return
+    likely = spans(likely_planes(names, columns, bits, cells))
+    raise InvalidBoardError(
+        f"the file has {len(bits)} columns of 0s and 1s, as one-hot planes do. Name the {cells} that are X's "
+        f"and then the {cells} that are O's, with {argument('columns', likely or None)}"
+    )
+
+
+def _has_bits(column: Column) -> bool:
+    return _most(token(text) in BITS for text in _some(column))
 
 
 def _cells(names: Row, columns: Sequence[Column], free: list[int], notation: Notation) -> list[Choice]:
@@ -160,32 +192,58 @@ def _in_their_order(names: Row, places: list[int]) -> list[int]:
     return places
 
 
-def _as_given(names: Row, columns: Sequence[Column], notation: Notation) -> Choice:
-    """Each item is a number from 1, a name, or two of those joined by a dash."""
+def _as_given(names: Row, width: int, notation: Notation) -> list[list[int]]:
+    """The columns of each item, which is a number from 1, a name, or two of those joined by a dash."""
     known = {name: at for at, name in reversed([*enumerate(names)]) if name}
-    known |= {str(at + 1): at for at in range(len(columns))}
-    places: list[int] = []
+    known |= {str(at + 1): at for at in range(width)}
+    items = []
     for item in notation.columns or ():
         cuts = [(item[: cut.start()], item[cut.end() :]) for cut in re.finditer(r"-|\.\.|:", item)]
         if not (ends := [pair for pair in [(item, item), *cuts] if known.keys() >= set(pair)]):
             raise InvalidArgumentError(
                 f"the file has no column {brief(item)}; {argument('columns')} takes names from its header, "
-                f"or numbers from 1 to {len(columns)}, such as 2-10"
+                f"or numbers from 1 to {width}, such as 2-10"
             )
         first, last = map(known.__getitem__, ends[0])
-        places += range(first, last + 1) if first <= last else range(first, last - 1, -1)
+        items.append([*range(first, last + 1)] if first <= last else [*range(first, last - 1, -1)])
+    return items
+
+
+def _apart_from_the_turn(
+    items: list[list[int]], columns: Sequence[Column], notation: Notation
+) -> tuple[list[int], int | None]:
+    """A lone column, last or first, says who is next if the others hold a position without it."""
+    cells, places = notation.game.cells, [*chain(*items)]
+    for item in (items[-1], items[0]) if len(items) > 1 and len({*places}) == len(places) else ():
+        if len(item) == 1:
+            others = [at for at in places if at != item[0]]
+            first, has_marks = columns[others[0]], _most(map(notation.is_mark, _some(columns[item[0]])))
+            has_letters = _most(mark_of(token(text)) in ("X", "O") for text in _some(columns[item[0]]))
+            if (
+                (len(others) in (cells, 2 * cells) and (has_marks or has_letters))
+                or (len(others) == 1 and _kind_of(first, notation) is Boards)
+                or (has_letters and _kind_of(first, notation) is Moves)
+            ):
+                return others, item[0]
+    return places, None
+
+
+def _kind_given(names: Row, columns: Sequence[Column], places: list[int], notation: Notation) -> type[Form]:
     cells, is_named = notation.game.cells, any(_MOVES.fullmatch(names[at]) for at in places if names)
     if len(places) == 1:
-        return Moves if is_named else _kind_of(columns[places[0]], notation) or Boards, places
+        return Moves if is_named else _kind_of(columns[places[0]], notation) or Boards
     if 0 < len(set(places)) == len(places) <= cells:
         rows = list(zip(*(_some(columns[at]) for at in places), strict=True))
         has_marks = not is_named and _most(all(map(notation.is_mark, row)) for row in rows)
         if is_named or (not has_marks and _most(notation.moves(row[0]) for row in rows)):
-            return Moves, places
+            return Moves
         if len(places) == cells:
-            return Cells, places
+            return Cells
+    if len(set(places)) == len(places) == 2 * cells and all(_has_bits(columns[at]) for at in places):
+        return Planes
     raise InvalidArgumentError(
-        f"{argument('columns')} must give one column, {cells} different ones of marks, or one for each move"
+        f"{argument('columns')} must give one column, {cells} different ones of marks, {2 * cells} of 0s and "
+        "1s, or one for each move. After those, it may name one that says who is next"
     )
 
 
@@ -210,7 +268,9 @@ def _is_data(row: Row, notation: Notation, has_cells: bool = False) -> bool:
             or notation.is_board(field)
         ):
             return True
-    numbers = [re.fullmatch(r"[-+\d.,\[\]()]+", field) or notation.moves(field) for field in fields]
+    numbers = [
+        re.fullmatch(r"(?i)[-+\d.,\[\]()]+|true|false", field) or notation.moves(field) for field in fields
+    ]
     return 2 * sum(bool(a or notation.is_mark(b)) for a, b in zip(numbers, fields, strict=True)) >= len(
         fields
     )
@@ -227,7 +287,7 @@ def _named_header(rows: list[Row], notation: Notation) -> int | None:
     return None
 
 
-def _counts_up(column: Column) -> bool:
+def counts_up(column: Column) -> bool:
     first = token(column[0])
     return isinstance(first, int) and list(map(token, column)) == [*range(first, first + len(column))]
 

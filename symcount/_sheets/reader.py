@@ -17,14 +17,24 @@ import numpy as np
 
 from symcount._errors import InvalidArgumentError, InvalidBoardError, SymcountError, brief
 from symcount._rules.arrays import Array
+from symcount._sheets.array_files import rows_in_npz, rows_in_parquet
+from symcount._sheets.budget import Budget, Metered
 from symcount._sheets.forms import UNKNOWN, Boards, Faults, Notation
 from symcount._sheets.layout import Row, delimiter_of, header_of, is_blank, layout_of
 from symcount._views import text_files
-from symcount._views.array_files import rows_in_npz, rows_in_parquet
 from symcount._views.batches import ROWS_SAMPLED, Numbered
 from symcount._views.words import counted
 
 _FIELDS_AT_ONCE, _MOST_ROWS_AT_ONCE = 1 << 16, 1 << 13
+_ARRAY_FILES = {
+    ".parquet": rows_in_parquet,
+    ".parq": rows_in_parquet,
+    ".pq": rows_in_parquet,
+    ".npz": rows_in_npz,
+}
+_TEXT_FILES = (".csv", ".tsv", ".txt", ".data", ".json", ".jsonl", ".ndjson")
+# A RuntimeError is for what pyarrow or zipfile cannot decode, and for JSON that is nested too deeply.
+_UNREADABLE = (OSError, EOFError, ValueError, ImportError, RuntimeError, BadZipFile, zlib.error)
 
 
 class Rows(NamedTuple):
@@ -40,7 +50,8 @@ class Rows(NamedTuple):
 class Sheet:
     """An open data set. `source` is a path, or a file that is open for reading bytes."""
 
-    def __init__(self, source: Any, notation: Notation) -> None:
+    def __init__(self, source: Any, notation: Notation, budget: Budget) -> None:
+        self._budget = budget
         self._notation, self._unreadable, self._delimiter = notation, Faults(), ""
         self.unit, self.titles, self.header, self.passed_over = "line", Row(), Row(), Counter[str]()
         batches = self._read(source)
@@ -53,16 +64,20 @@ class Sheet:
         self.layout = layout_of(
             self.header, [row for _, row in sample if row], self._delimiter, self._notation
         )
-        rows = chain(sample, rows)
-        count = size = min(max(_FIELDS_AT_ONCE // len(self.layout.names), ROWS_SAMPLED), _MOST_ROWS_AT_ONCE)
-        while count == size:
+        rows, budget = chain(sample, rows), self._budget
+        size = min(max(_FIELDS_AT_ONCE // len(self.layout.names), ROWS_SAMPLED), _MOST_ROWS_AT_ONCE)
+        least, goes_on = len(sample), True  # the sample is in memory already, and is judged as one batch
+        while goes_on:
             # One flat list: a list for each row would keep the garbage collector busy.
             fields, widths, lines = Row(), list[int](), list[int]()
-            for after, row in islice(rows, size):
+            for after, row in islice(rows, max(size, least)):
                 fields += row
                 widths.append(len(row))
                 lines.append(after)
-            count = len(lines)
+                if budget.is_batch_full and len(lines) >= least:
+                    break
+            least, goes_on = 1, len(lines) >= size or budget.is_batch_full
+            budget.begin_batch()
             yield self._batch(fields, widths, lines)
 
     def _batch(self, fields: Row, widths: list[int], lines: list[int]) -> Rows:
@@ -106,14 +121,17 @@ class Sheet:
                 file = stack.enter_context(open(name, "rb")) if isinstance(source, str) else source  # noqa: PTH123
                 if name.lower().endswith(".gz") and not isinstance(file, gzip.GzipFile):
                     file = stack.enter_context(gzip.open(file))
-                if read := {".parquet": rows_in_parquet, ".npz": rows_in_npz}.get(suffix):
-                    self.unit, (self.header, rows) = "row", read(file, self._notation.game.board)
+                if read := _ARRAY_FILES.get(suffix):
+                    self.unit, (self.header, rows) = (
+                        "row",
+                        read(file, self._notation.game.board, self._budget),
+                    )
                 elif suffix == ".json":
-                    self.unit, (self.header, rows) = "row", text_files.rows_in_json(file, self._unreadable)
+                    whole = io.BufferedReader(Metered(file, self._budget.hold_text))
+                    self.unit, (self.header, rows) = "row", text_files.rows_in_json(whole, self._unreadable)
                 else:
-                    file = io.BufferedReader(file)
+                    file = io.BufferedReader(Metered(file, self._budget.spend))
                     text = io.TextIOWrapper(file, json.detect_encoding(file.peek(4)[:4]), newline="")
-                    stack.callback(lambda: text.closed or text.detach().detach())  # the caller's stays open
                     if suffix in (".jsonl", ".ndjson"):
                         self.header, rows = text_files.rows_in_json_lines(text, self._unreadable)
                     else:
@@ -121,9 +139,11 @@ class Sheet:
                 yield from self._in_batches(rows)
         except SymcountError:
             raise
-        except UnicodeError:
-            raise InvalidBoardError(f"{called} is not UTF-8 or UTF-16 text; save it in UTF-8") from None
-        except (OSError, EOFError, ValueError, ImportError, RecursionError, BadZipFile, zlib.error) as error:
+        except UnicodeError as error:
+            if suffix in _ARRAY_FILES:
+                raise InvalidArgumentError(f"cannot read {called}: {error}") from error
+            raise InvalidBoardError(_not_text(called, suffix)) from None
+        except _UNREADABLE as error:
             cause = getattr(error, "strerror", None) or error
             raise InvalidArgumentError(f"cannot read {called}: {cause}") from error
 
@@ -138,3 +158,12 @@ class Sheet:
         titles, self.header = header_of([row for _, row in sample], self._notation)
         self.titles = [" ".join(row).strip() for _, row in sample[:titles]]
         return chain(sample[titles + bool(self.header) :], rows)
+
+
+def _not_text(called: str, suffix: str) -> str:
+    if suffix in _TEXT_FILES:
+        return f"{called} is not UTF-8 or UTF-16 text; save it in UTF-8"
+    return (
+        f"{called} was read as text, since it has no name that ends in .parquet or .npz, but it is not "
+        "UTF-8 or UTF-16. Give it a name that says its format, with .gz if it is gzipped, or save it as CSV"
+    )

@@ -1,11 +1,10 @@
-"""Parquet and NPZ. Writing keeps one batch in memory at a time, and there is always a first batch."""
+"""Writes Parquet and NPZ. One batch is in memory at a time, and there is always a first batch."""
 
 import json
 import re
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
-from importlib.util import find_spec
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
@@ -13,14 +12,10 @@ import numpy as np
 
 from symcount._views.batches import (
     AS_PYTHON,
-    AS_TEXT,
     BY_MOVE,
     MOVE_LISTS,
-    TEXT_NAMES,
     Array,
     Batch,
-    Numbered,
-    as_field,
     shown,
     spelled,
     text_name,
@@ -28,7 +23,7 @@ from symcount._views.batches import (
 from symcount._views.words import moves_text
 
 _BATCHES_IN_A_ROW_GROUP = 8
-_BYTES_AT_ONCE, _ROWS_AT_ONCE = 1 << 22, 1 << 10
+_BYTES_AT_ONCE = 1 << 22
 _LONGEST_NAME = 200
 
 
@@ -111,49 +106,3 @@ def _keys(names: list[str]) -> list[str]:
         keys[name] = key
         taken |= {key, f"{key}.npy"}
     return list(map(keys.__getitem__, names))
-
-
-def rows_in_parquet(file: BinaryIO, like: str) -> tuple[list[str], Iterator[Numbered]]:
-    """The names of the columns, and the rows."""
-    if not find_spec("pyarrow"):
-        raise ImportError("a .parquet file needs pyarrow: pip install 'symcount[parquet]'")
-    from pyarrow.parquet import ParquetFile
-
-    table = ParquetFile(file)
-    parts = ([column.to_pylist() for column in part.columns] for part in table.iter_batches(_ROWS_AT_ONCE))
-    return table.schema_arrow.names, _numbered(parts)
-
-
-def rows_in_npz(file: BinaryIO, like: str) -> tuple[list[str], Iterator[Numbered]]:
-    """The same. Our own arrays are put into words, as in the text formats."""
-    with np.lib.npyio.NpzFile(file) as archive:
-        arrays = {name: np.asarray(array) for name, array in archive.items()}
-    if len(lengths := {array.shape[:1] for array in arrays.values()}) != 1 or () in lengths:
-        raise ValueError("its arrays must all have one row for each position")
-    ((rows,),), boards = lengths, arrays.get("boards", np.empty(0))
-    is_ours = "final" in arrays and boards.dtype == np.int8 and np.isin(boards, (-1, 0, 1)).all()
-    if is_ours and boards.size != rows * len(like.replace("/", "")):
-        raise ValueError(f"its boards have the shape {boards.shape[1:]}; check the game")
-    ours = {"boards", "canonical", *MOVE_LISTS, *BY_MOVE, "turn", "outcome", "value"} if is_ours else set()
-    ours = {
-        name
-        for name in ours & arrays.keys()
-        if arrays[name].dtype in ((np.int16,) if name == "move_plies" else (np.int8, np.bool_))
-    }
-
-    def column(name: str, part: slice) -> Any:
-        if name not in ours:
-            return arrays[name][part].tolist()
-        (words,) = spelled({"final": arrays["final"][part], name: arrays[name][part]}, like, AS_TEXT).values()
-        return words
-
-    renamed = {name: TEXT_NAMES[name] for name in ours & TEXT_NAMES.keys()}
-    renamed |= {name: f"input_{name}" for name in renamed.values()}
-    parts = (slice(at, at + _ROWS_AT_ONCE) for at in range(0, rows, _ROWS_AT_ONCE))
-    names = [renamed.get(name, name) for name in arrays]
-    return names, _numbered([column(name, part) for name in arrays] for part in parts)
-
-
-def _numbered(parts: Iterable[list[Any]]) -> Iterator[Numbered]:
-    rows = (zip(*(map(as_field, column) for column in columns), strict=True) for columns in parts)
-    return enumerate(map(list, chain.from_iterable(rows)))

@@ -3,7 +3,6 @@
 A *description* holds what a game file does.
 """
 
-import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from itertools import combinations, groupby
@@ -11,10 +10,6 @@ from math import prod
 from typing import Any
 
 _AXES = {1: ("cell",), 2: ("row", "column"), 3: ("layer", "row", "column")}
-_MOVE_NUMBER = re.compile(r"(?<![^\s,;])([0-9]++)\.(?![0-9])")
-# A cell in brackets or by name, perhaps after a mark; anything else up to a gap, or a stray bracket.
-_CELL = re.compile(r"[XOxo]?[(\[][^()\[\]]*+[)\]]|[XOxo]?[a-zA-Z][0-9]+|[^\s;,()\[\]][^\s;()\[\]]*|[()\[\]]")
-_PRINTED_LIST = re.compile(r"\[((?:[^][]|\[[^][]*+\])*+)\]|\((\(.*\)),?\)")
 
 
 def counted(count: int, noun: str) -> str:
@@ -90,26 +85,6 @@ def cell_of(move: Any) -> int:
 def moves_text(moves: Iterable[Any]) -> str:
     """As `--play` takes them: "4 0", or with either piece "X4 O0"."""
     return " ".join(f"{move[1]}{move[0]}" if isinstance(move, tuple | list) else str(move) for move in moves)
-
-
-def without_move_numbers(text: str) -> str:
-    """From "1. b2 2. b3" or "1. b2 b3 2. c1". Numbers that do not count like that stay, and are no moves."""
-    before, *parts = _MOVE_NUMBER.split(text)
-    turns = [turn.strip().rstrip(",;") for turn in parts[1::2]]
-    sizes = [len(re.sub(r",\s+(?=[^(]*\))", ",", turn).split()) for turn in turns]
-    counts_up = parts[::2] == [str(number + 1) for number in range(len(turns))]
-    if not parts or before.strip() or not counts_up or not 0 < min(sizes) <= sizes[-1] <= sizes[0]:
-        return text
-    return " ".join(turns)
-
-
-def listed_cells(text: str) -> list[str]:
-    """A comma parts the moves, unless something else does. Then it parts a cell's coordinates."""
-    text = without_move_numbers(text).strip()
-    if printed := _PRINTED_LIST.fullmatch(text):
-        text = printed[1] or printed[2] or ""
-    moves = [move.rstrip(",") for move in _CELL.findall(",".join(map(str.strip, text.split(","))))]
-    return moves[0].split(",") if len(moves) == 1 and moves[0][0] not in "([" else moves
 
 
 Shape = tuple[int, ...]

@@ -18,8 +18,9 @@ import symcount
 from symcount import Engine, Game, InvalidArgumentError, TooLargeError, UnsupportedError
 from symcount._cli.games import NAMES, describe_game
 from symcount._cli.moves import move_classes
+from symcount._views.advice import lacking
 from symcount._views.derived import odds_of_games
-from symcount._views.words import Spot, cell_of, listed_cells, moves_text, places, rules_text, status_text
+from symcount._views.words import Spot, cell_of, moves_text, places, rules_text, status_text
 
 Line = dict[str, Any]
 Moves = Sequence[Any]
@@ -227,7 +228,8 @@ def _rules_of(game: Game) -> tuple[Any, ...]:
 def _read(game: Game, moves: Any) -> Moves:
     """From a list as `play` takes them, or from text as a person pastes it."""
     if isinstance(moves, str):
-        moves = game.drop_moves(moves) if _goes_by_columns(game) else listed_cells(moves)
+        with lacking("first", "play"):
+            return game.drop_moves(moves) if _goes_by_columns(game) else game.read_moves(moves)
     if not isinstance(moves, list | tuple):
         raise InvalidArgumentError(f'"moves" must be a list or text, not {brief(moves)}')
     game.play(*moves)
