@@ -16,6 +16,7 @@ from typing import Any, TypeVar, cast
 import numba
 from llvmlite import ir
 from numba import extending, types
+from numba.core import cgutils
 from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.event import Listener, register
@@ -32,6 +33,7 @@ from symcount._views.whole_file import whole_file
 __all__ = [
     "Conversion",
     "borrowing",
+    "cgutils",
     "count_ones",
     "extending",
     "inlined",
@@ -124,6 +126,10 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with whole_file(path) as file:
                     file.write(self._seal(data) + data)
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        """Numba's own key would let a run under NUMBA_BOUNDSCHECK load code that has no checks."""
+        return super()._index_key(signature, codegen), bool(numba.config.BOUNDSCHECK)
 
     def _path(self, key: Any) -> Path:
         variant = hashlib.sha256(repr(key).encode()).hexdigest()[:16]

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from symcount._runtime.kernels import extending, intrinsic, ir, types
+from symcount._runtime.kernels import cgutils, extending, intrinsic, ir, types
 from symcount._runtime.tasks import Array
 
 LANES = 8
@@ -61,8 +61,10 @@ for _name, _instruction in _OPERATORS.items():
 
 
 def _address(context: Any, builder: Any, signature: Any, given: Any, vector: _Vector) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, given[0]).data
-    return builder.bitcast(builder.gep(data, [given[1]]), vector.in_llvm.as_pointer())
+    array = context.make_array(signature.args[0])(context, builder, given[0])
+    if context.enable_boundscheck:  # of the first lane, since the others may hang over a row into its margin
+        cgutils.do_boundscheck(context, builder, given[1], array.nitems)
+    return builder.bitcast(builder.gep(array.data, [given[1]]), vector.in_llvm.as_pointer())
 
 
 def loader(lanes: int) -> Callable[[Any, int], Any]:

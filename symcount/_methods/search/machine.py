@@ -19,9 +19,9 @@ def _word_at(builder: Any, address: Any) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def load(_: Any, address: Any) -> Any:
-    """A whole word, whatever another thread is writing."""
+    """A whole word, whatever another thread is writing. All that its writer wrote before it is seen too."""
     return _WORD(_WORD), lambda _, builder, __, given: builder.load_atomic(
-        _word_at(builder, given[0]), "monotonic", 8
+        _word_at(builder, given[0]), "acquire", 8
     )
 
 

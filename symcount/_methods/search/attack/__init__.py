@@ -20,7 +20,6 @@ from symcount._rules.start import Move, Start
 from symcount._rules.text import BLOCKED, OPPONENT
 from symcount._runtime.tasks import Array
 
-_LONGEST_LINE = 32
 _FEWEST_LEMMAS, _STEPS_IN_A_LEMMA = 1 << 10, 48
 
 
@@ -29,7 +28,7 @@ def attack_for(start: Start, player: str, keeps_proofs: bool) -> "Attack | None"
     is_able = rules.variants.keys() <= {"maker", "blocked", "pattern", "pieces"} and not rules.below
     is_able &= rules.pieces == "own" or (rules.pieces == "either" and rules.maker is not None)
     lengths = list(map(len, rules.lines))
-    if not (is_able and lengths and rules.maker in (None, player) and max(lengths) <= _LONGEST_LINE):
+    if not (is_able and lengths and rules.maker in (None, player) and max(lengths) <= layout.LONGEST_LINE):
         return None
     fits = 2 * len(lengths) <= layout.MOST_GOALS and 2 * sum(lengths) <= layout.MOST_ENTRIES
     return Attack(start, player, keeps_proofs) if fits else None
@@ -90,7 +89,7 @@ class Attack(Searcher):
         count = min(int(known.used[0]), len(known.heads))
         if count < len(known.heads) and known.used[1] <= len(known.steps):
             return
-        if fits(self.table.nbytes + 3 * self._lemma_bytes):
+        if 2 * len(known.heads) <= lemmas.MOST_LEMMAS and fits(self.table.nbytes + 3 * self._lemma_bytes):
             self.lemmas = self._room_for(2 * len(known.heads))
             self._keep(known, np.ones(count, bool))
             return

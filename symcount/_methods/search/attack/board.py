@@ -21,11 +21,14 @@ from symcount._methods.search.machine import CONTROL, ZERO, Record
 from symcount._runtime.kernels import subroutine
 
 MOST_MOVES, MOST_GOALS, MOST_ENTRIES, MOST_SYMMETRIES = 2048, 1 << 14, 1 << 17, 384
+LONGEST_LINE = 32
 EMPTY = PASS = NONE = -1
 WON = -2
 ANYWHERE = 127  # the level of a cell that no number of extra marks makes relevant
 
-_NEVER = 1 << 11  # what each opposing mark adds to a goal's lack
+# What each opposing mark adds to a goal's lack. One puts it above any live goal's, and a whole line of them
+# must still fit the 16 bits of `lacks`.
+_NEVER = 2 * LONGEST_LINE
 _MOST_FOURS, _MOST_TRIES, _MOST_CHOICES = 12, 200, 64
 _FAILURES = 1 << 15
 

@@ -23,6 +23,7 @@ HEAD = np.dtype(
     + [(name, np.int16) for name in ("symmetry", "passes", "work")]
 )
 STEP_HEAD = 4
+MOST_LEMMAS = 1 << 30  # a step names one in 32 bits
 
 
 class Lemmas(NamedTuple):
