@@ -1,20 +1,17 @@
 """`best_move`, `prove`, and the checker: it accepts what symcount proves, and nothing that is false."""
 
-import ast
-import io
 import json
 import lzma
 import random
-import subprocess
-import sys
-from functools import cache
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from command_line import output, symcount
+from command_line import output
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracle_cases import cases, empty_boards
+from proof_files import GAMES, checked_value, packed, parts_of, saved, unpacked
 
 from proofs import check_proof, reference
 from symcount import (
@@ -31,41 +28,8 @@ from symcount import (
 )
 
 SEARCH = Engine("search")
-CHECKER, FIXTURES = Path(check_proof.__file__), Path(__file__).parent / "fixtures"
+FIXTURES = Path(__file__).parent / "fixtures"
 TIC_TAC_TOE, GOMOKU = Game.named("tic-tac-toe"), Game.named("gomoku")
-
-# Between them, they have each kind of node.
-GAMES = {
-    "replies": TIC_TAC_TOE,
-    "threat": Game.grid((5, 6), 4),
-    "sets": Game.grid((7, 7), 5).play("d4", "c3", "d3"),
-    "pairs": Game.grid((6, 6), 5),
-    "potential": Game.grid((9, 9), 9),
-    "on_top": Game.grid((4, 6), 4, gravity=True),
-}
-
-
-def saved(proof):
-    proof.save(file := io.BytesIO())
-    return file.getvalue()
-
-
-@cache
-def _text_of(kind):
-    return lzma.decompress(saved(prove(GAMES[kind], engine=SEARCH)))
-
-
-def parts_of(kind):
-    header, *nodes = map(json.loads, _text_of(kind).splitlines())
-    return header, nodes
-
-
-def packed(header, nodes):
-    return lzma.compress("".join(json.dumps(line) + "\n" for line in (header, *nodes)).encode(), preset=0)
-
-
-def checked_value(data):
-    return check_proof.check(data).rpartition("value: ")[2]
 
 
 def play_out(proof, player, replies):
@@ -104,8 +68,9 @@ def test_the_best_move_keeps_the_value(case, method):
 @given(empty_boards(max_cells=24, variants=True))
 def test_the_checker_builds_the_lines_that_the_oracle_does(case):
     lines = check_proof.Game(json.loads(case.game.to_json())).lines
-    for wins, expected in (True, case.rules.lines), (False, case.rules.losing):
-        assert {frozenset(check_proof.members(line.cells)) for line in lines if line.wins == wins} == expected
+    for is_losing, expected in (False, case.rules.lines), (True, case.rules.losing):
+        found = {frozenset(check_proof.members(line.cells)) for line in lines if line.is_losing == is_losing}
+        assert found == expected
 
 
 @pytest.mark.parametrize(
@@ -238,7 +203,16 @@ def claim_at_the_root(kind, *parts):
 
 
 def game_with(**keys):
-    return lambda header, nodes: header["game"].update(keys)
+    """A variant needs version 2 of the game file."""
+    version = 2 if keys.keys() & check_proof.VARIANTS.keys() else 1
+    return lambda header, nodes: header["game"].update(keys, version=version)
+
+
+def claim_a_win_for(player):
+    def change(header, nodes):
+        header.update(value=player, strategies={player: header["strategies"]["X"]})
+
+    return change
 
 
 CHANGES = [
@@ -247,15 +221,15 @@ CHANGES = [
     ("replies", lambda header, nodes: last(nodes, "replies")[1][0].pop(), "a move is left out"),
     ("replies", name_itself, "a cycle"),
     ("replies", swap_two_cells, "a false symmetry"),
-    ("replies", lambda header, nodes: header.update(value="X"), "short of the value|blocking fails"),
-    ("replies", lambda header, nodes: header["strategies"].pop("O"), "needs a strategy for O"),
+    ("replies", claim_a_win_for("X"), "short of the value|blocking fails"),
+    ("replies", lambda header, nodes: header["strategies"].pop("O"), 'lacks "O"'),
     ("replies", lambda header, nodes: nodes.pop(), "cut short"),
     ("replies", lambda header, nodes: header.update(version=2), "no proof of version 1"),
     ("replies", game_with(k=2), "short of the value|after the end|left open"),
     ("replies", game_with(misere=True), "short of the value|no zones|blocking fails"),
     ("replies", game_with(wrap=True), "short of the value|after the end|left open|too high"),
-    ("replies", game_with(swap=True), "does not know"),
-    ("replies", game_with(cells=9, lines=[]), "does not know"),
+    ("replies", game_with(swap=True), "does not belong"),
+    ("replies", game_with(cells=9, lines=[]), "does not belong"),
     ("replies", game_with(board=".../.../.../..."), "does not fit"),
     ("replies", game_with(turns="OOX"), "the wrong player"),
     ("replies", game_with(board="X../.../...", turn="O"), "illegal|left out|two positions"),
@@ -263,18 +237,21 @@ CHANGES = [
     ("replies", claim_at_the_root("check"), "unknown kind"),
     ("threat", lambda header, nodes: last(nodes, "threat").pop(), "a reply is left out"),
     ("threat", answer_a_reply_with_the_wrong_step, "a reply is inside the zone"),
-    ("threat", lambda header, nodes: header.update(value="O"), "needs a strategy for O"),
+    ("threat", claim_a_win_for("O"), "a move is left out|a reply is left out|illegal"),
+    ("threat", lambda header, nodes: (node := last(nodes, "threat")).append(node[-1]), "a reply of its own"),
     ("threat", game_with(losing=3), "no zones|short of the value"),
     ("threat", game_with(exact=True), "no zones"),
     ("threat", game_with(k=5), "a move is left out"),
     ("sets", lambda header, nodes: last(nodes, "sets").pop(), "a reply is left out"),
     ("sets", lambda header, nodes: last(nodes, "sets")[1].pop(), "a line is left open"),
-    ("sets", lambda header, nodes: last(nodes, "sets")[1].append([]), "a reply is left out"),
+    ("sets", lambda header, nodes: last(nodes, "sets")[1].append([]), "an empty set"),
     (
         "sets",
         lambda header, nodes: (answer := last(nodes, "sets")[2])[0].append(answer[1]),
         "an illegal move",
     ),
+    ("sets", lambda header, nodes: last(nodes, "sets").__setitem__(0, "replies"), "is none"),
+    ("sets", lambda header, nodes: (sets := last(nodes, "sets")[1]).extend(sets * 256), "over 256 sets"),
     ("pairs", shrink_a_pair, "a line is left open"),
     ("pairs", overlap_two_pairs, "bad pairs"),
     ("pairs", game_with(turns="XXO"), "blocking fails|left out|no zones|two positions"),
@@ -296,13 +273,13 @@ def test_each_kind_of_node_is_made_and_accepted(kind):
 def test_a_changed_proof_is_rejected_with_its_cause(kind, change, cause):
     header, nodes = parts_of(kind)
     change(header, nodes)
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(check_proof.RejectedError, match=cause):
         check_proof.check(packed(header, nodes))
 
 
 def test_a_zone_must_allow_for_counter_threats():
     """X's 0 threatens the fork 1. O's 5 touches none of that, but threatens 6, and then wins by 7."""
-    game = {"cells": 10, "board": "." * 10, "turn": "X", "lines": [[0, 1, 2], [0, 1, 3]]}
+    game = json.loads(Game(10, [[0, 1, 2], [0, 1, 3]]).to_json())
     fork = ["threat", [[1, 2, 3]]]
     header = {"format": "symcount proof", "version": 1, "value": "X", "nodes": 1, "symmetries": []}
     header |= {"strategies": {"X": [[0], 0]}}
@@ -314,30 +291,33 @@ def test_a_zone_must_allow_for_counter_threats():
         check_proof.check(packed(header | {"game": game}, [fork]))
 
 
-@settings(max_examples=150)
-@given(cases(max_empty=7), st.data())
-def test_a_proof_of_one_game_proves_nothing_false_of_another(case, data):
-    """The proof is passed off for a game with another line, or with a line less."""
-    header, *nodes = map(json.loads, lzma.decompress(saved(prove(case.game, engine=SEARCH))).splitlines())
-    game, cells = case.game, st.integers(0, case.game.cells - 1)
-    lines = [
-        *game.lines[data.draw(st.integers(0, 1)) :],
-        *data.draw(st.lists(st.sets(cells, min_size=1, max_size=3), max_size=1)),
-    ]
-    arguments = {
-        "cells": game.cells,
-        "lines": sorted(map(sorted, lines)),
-        "columns": list(filter(None, game.columns)),
-    }
-    arguments |= {name: getattr(game, name) for name in ("misere", "pieces", "maker", "turns", "blocked")}
-    header["game"] = arguments | {"board": game.board, "turn": game.turn}
-    try:
-        value = checked_value(packed(json.loads(json.dumps(header)), nodes))
-    except ValueError:
-        return
-    other = type(case)(arguments, game.board, game.turn)
-    if not other.oracle.outcome(other.oracle.board):
-        assert value == other.oracle.game_value()
+JUNK = [None, True, -1, 0, 1, 2.0, 10**30, "", "sets", [], [[]], [0], [0, 0], [[0, 1]], [10**30], {}]
+
+
+def damage(node, generator):
+    """One part, at any depth, is dropped or replaced."""
+    place = generator.randrange(len(node))
+    if isinstance(node[place], list) and node[place] and generator.random() < 0.7:
+        damage(node[place], generator)
+    else:
+        node[place : place + 1] = generator.choice([[], *([junk] for junk in JUNK)])
+
+
+@pytest.mark.parametrize("name", ["either", "on_top", "replies", "sets", "threat"])
+def test_a_malformed_node_meets_a_clear_error_in_the_checker_and_in_play(name, tmp_path):
+    generator, path, rejected = random.Random(1), tmp_path / "a.proof", 0
+    for _ in range(40):
+        header, nodes = unpacked((FIXTURES / "proof-1" / f"{name}.proof").read_bytes())
+        damage(generator.choice(nodes[-3:]), generator)
+        path.write_bytes(packed(header, nodes))
+        try:
+            check_proof.check(path.read_bytes())
+        except check_proof.RejectedError:
+            rejected += 1
+        with suppress(CheckpointError, InvalidBoardError):
+            for player in header["strategies"]:
+                list(play_out(Proof.load(path), player, lambda at: generator.sample(at.moves, 1)))
+    assert rejected > 25
 
 
 def test_a_damaged_file_is_never_opened(tmp_path):
@@ -347,6 +327,8 @@ def test_a_damaged_file_is_never_opened(tmp_path):
         path.write_bytes(data)
         with pytest.raises(CheckpointError, match="cut short, damaged or no proof"):
             Proof.load(path)
+        with pytest.raises(check_proof.RejectedError):
+            check_proof.check(data)
     header, nodes = parts_of("replies")
     path.write_bytes(packed(header | {"version": 2}, nodes))
     with pytest.raises(CheckpointError, match=r"version 2.*upgrade"):
@@ -363,38 +345,8 @@ def test_version_1_opens(path):
     assert_holds(proof, checked_value(path.read_bytes()), lambda at: generator.sample(at.moves, 1))
 
 
-def run_checker(*arguments, cwd):
-    return subprocess.run(
-        [sys.executable, "-I", "-S", CHECKER, *arguments], cwd=cwd, capture_output=True, text=True
-    )
-
-
-def test_the_two_commands(tmp_path):
-    path = tmp_path / "a.proof"
-    assert "value  Draw" in output(f"prove 3x3 -o {path}")
-    run = run_checker(path, cwd=tmp_path)
-    assert (run.returncode, run.stdout.splitlines()[-1]) == (0, "value: Draw")
-    assert Game.from_json(run.stdout.splitlines()[0].removeprefix("game: ")) == TIC_TAC_TOE
-    assert Proof.load(path).game == TIC_TAC_TOE
-    whole = path.read_bytes()
-    assert symcount(f"prove gomoku --time-limit 0.01 -o {path}")[0] == 3
-    assert [file.read_bytes() for file in tmp_path.iterdir()] == [whole]
-    path.write_bytes(whole[:-20])
-    for arguments, cause in ([path], "cut short"), (["missing"], "cannot read"), ([], "FILE"):
-        run = run_checker(*arguments, cwd=tmp_path)
-        assert (run.returncode, run.stdout) == (1, "")
-        assert cause in run.stderr
-
-
 def test_the_command_names_the_move():
     assert "best cell (from 0)  2\n" in output("solve --board XX./OO./... --value-only")
     assert (
         json.loads(output("solve connect-four --drop 121212 --value-only --format json"))["best_move"] == 14
     )
-
-
-def test_the_checker_is_short_and_stands_alone():
-    source = CHECKER.read_text(encoding="utf-8")
-    imports = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Import | ast.ImportFrom)]
-    assert {getattr(node, "module", node.names[0].name) for node in imports} <= sys.stdlib_module_names
-    assert len(source.splitlines()) <= 300

@@ -1,24 +1,41 @@
 """A proof as lines of JSON, a header and then the nodes, compressed by xz with a SHA-256 check."""
 
 import json
-import lzma
+import re
 from array import array
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
+from types import ModuleType
 from typing import Any, BinaryIO
 
-from symcount._errors import CheckpointError, SymcountError
+from symcount._errors import (
+    MAX_SYMMETRIES,
+    CheckpointError,
+    InvalidArgumentError,
+    SymcountError,
+    TooLargeError,
+    brief,
+)
 from symcount._notation.game_file import read_game, write_game
 from symcount._rules.start import Move, Start
 from symcount._rules.symmetry import Permutation
 
 FORMAT, VERSION = "symcount proof", 1
 
+# The checker has the same limits.
+MAX_FILE_BYTES = 1 << 30
+MAX_LINE_BYTES = 32 << 20
+FREE_TEXT_BYTES, MAX_EXPANSION = 128 << 20, 100  # a file may unpack to the first, plus so many times its size
+
 # The moves. Then, unless they end the game, a node, and a symmetry if that is needed to reach it.
 Step = list[Any]
 
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_HEADER_KEYS = {"format", "version", "game", "value", "nodes", "strategies", "symmetries"}
+_SHORTEST_NODE = len('["replies"]\n')
 _NODES_BETWEEN_CHECKS = 256
+_BYTES_AT_ONCE = 1 << 24
 
 
 def number_of(start: Start, move: Move) -> int:
@@ -48,7 +65,8 @@ class ProofText:
         return len(self._text) + 8 * len(self._ends)
 
     def add(self, *parts: Any) -> int:
-        self._extend([f"{_encode(parts)}\n".encode()])
+        self._text += f"{_encode(parts)}\n".encode()
+        self._ends.append(len(self._text))
         if self.check and not len(self) % _NODES_BETWEEN_CHECKS:
             self.check(self)
         return len(self) - 1
@@ -61,47 +79,136 @@ class ProofText:
         return [] if (number := self._numbers[symmetry]) is None else [number]
 
     def write(self, file: BinaryIO) -> None:
+        lzma = _lzma()
         header = {"format": FORMAT, "version": VERSION, "game": json.loads(write_game(self.start))}
         header |= {"value": self.value, "nodes": len(self), "strategies": self.strategies}
         with lzma.open(file, "wb", check=lzma.CHECK_SHA256, preset=1) as packed:
             packed.write(f"{_encode(header | {'symmetries': self.symmetries})}\n".encode())
-            for at in range(0, len(self._text), 1 << 24):
-                packed.write(self._text[at : at + (1 << 24)])
-
-    def _extend(self, lines: Iterable[bytes]) -> None:
-        for line in lines:
-            self._text += line
-            self._ends.append(len(self._text))
+            for at in range(0, len(self._text), _BYTES_AT_ONCE):
+                packed.write(self._text[at : at + _BYTES_AT_ONCE])
 
 
 def read_proof(path: str) -> ProofText:
+    """It checks the header and the limits. The nodes are parsed only when they are played."""
+    lzma = _lzma()
     try:
-        with lzma.open(Path(path), format=lzma.FORMAT_XZ) as packed:
-            header = json.loads(packed.readline())
-            if header["format"] != FORMAT:
-                raise ValueError
-            if header["version"] != VERSION:
-                raise CheckpointError(
-                    f"{path!r} is a proof of version {header['version']}, and this symcount reads version "
-                    f"{VERSION}; upgrade symcount to open it"
-                )
-            text = ProofText(read_game(json.dumps(header["game"])), header["value"])
-            text.strategies, text.symmetries = header["strategies"], list(map(tuple, header["symmetries"]))
-            text._extend(packed)
-            if len(text) != header["nodes"]:
-                raise EOFError
-            return text
-    except CheckpointError:
-        raise
+        text = _unpacked(path)
     except OSError as error:
         raise CheckpointError(f"cannot read the proof {path!r}: {error.strerror}") from error
-    except (
-        EOFError,
-        lzma.LZMAError,
-        ValueError,
-        LookupError,
-        TypeError,
-        RecursionError,
-        SymcountError,
-    ) as error:
-        raise CheckpointError(f"{path!r} is cut short, damaged or no proof; make it again") from error
+    except (EOFError, lzma.LZMAError) as error:
+        raise _no_proof(path) from error
+    header = _take_header(text, path)
+    proof = ProofText(_start_of(header["game"], path), header["value"])
+    if fault := _fault_in(header, proof.start.rules.cells, text):
+        raise _no_proof(path, fault)
+    proof.strategies, proof.symmetries = header["strategies"], list(map(tuple, header["symmetries"]))
+    proof._text = text
+    proof._ends.extend(newline.end() for newline in re.finditer(b"\n", text))
+    if any(end - begin > MAX_LINE_BYTES for begin, end in pairwise(proof._ends)):
+        raise _too_long(path)
+    return proof
+
+
+def _lzma() -> ModuleType:
+    """Some builds of Python lack it, and all but a proof's file works without."""
+    try:
+        import lzma
+    except ImportError as error:
+        raise CheckpointError(
+            "a proof's file needs the lzma module, and this Python was built without it; "
+            "use a Python that has it"
+        ) from error
+    return lzma
+
+
+def _no_proof(path: str, fault: str | None = None) -> CheckpointError:
+    cause = f" ({fault})" if fault else ""
+    return CheckpointError(f"{path!r} is cut short, damaged or no proof{cause}; make it again")
+
+
+def _too_long(path: str) -> CheckpointError:
+    return CheckpointError(f"{path!r} has a line of over {MAX_LINE_BYTES:,} bytes, the limit for a proof")
+
+
+def _unpacked(path: str) -> bytearray:
+    lzma, size, text = _lzma(), Path(path).stat().st_size, bytearray()
+    if size > MAX_FILE_BYTES:
+        raise CheckpointError(f"{path!r} is over {MAX_FILE_BYTES:,} bytes, the limit for a proof")
+    limit = FREE_TEXT_BYTES + MAX_EXPANSION * size
+    with lzma.open(path, format=lzma.FORMAT_XZ) as packed:
+        while part := packed.read(_BYTES_AT_ONCE):
+            text += part
+            if len(text) > limit:
+                raise CheckpointError(
+                    f"{path!r} unpacks to over {limit:,} bytes, the limit for a proof of its size"
+                )
+    return text
+
+
+def _take_header(text: bytearray, path: str) -> dict[str, Any]:
+    """It leaves only the nodes in the text."""
+    end = text.find(b"\n") + 1
+    if end > MAX_LINE_BYTES:
+        raise _too_long(path)
+    try:
+        header = json.loads(text[:end], object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError) as error:
+        raise _no_proof(path) from error
+    if not isinstance(header, dict) or header.get("format") != FORMAT:
+        raise _no_proof(path)
+    if type(version := header.get("version")) is int and version > VERSION:
+        raise CheckpointError(
+            f"{path!r} is a proof of version {brief(version)}, and this symcount reads version {VERSION}; "
+            "upgrade symcount to open it"
+        )
+    if type(version) is not int or version != VERSION or header.keys() != _HEADER_KEYS:
+        raise _no_proof(path, "its header is not as symcount writes one")
+    del text[:end]
+    return header
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(fields := dict(pairs)) < len(pairs):
+        raise ValueError("a key comes twice")
+    return fields
+
+
+def _start_of(game: Any, path: str) -> Start:
+    """A game file may leave keys out, or spell them in several ways. A proof's game may not."""
+    try:
+        start = read_game(_encode(game))
+    except TooLargeError as error:
+        raise CheckpointError(f"cannot open the proof {path!r}: {error.cause}") from error
+    except InvalidArgumentError as error:  # its symmetries need an extra that is not installed
+        raise CheckpointError(f"cannot open the proof {path!r}: {error}") from error
+    except (SymcountError, RecursionError) as error:
+        raise _no_proof(path, "symcount cannot read its game") from error
+    # As text, since Python takes 1, 1.0 and True for equal.
+    if json.dumps(game, sort_keys=True) != json.dumps(json.loads(write_game(start)), sort_keys=True):
+        raise _no_proof(path, "its game is not as symcount writes one")
+    return start
+
+
+def _fault_in(header: dict[str, Any], cells: int, nodes: bytearray) -> str | None:
+    value, count = header["value"], header["nodes"]
+    strategies, symmetries = header["strategies"], header["symmetries"]
+    if value not in ("X", "O", "Draw"):
+        return f"its value is {brief(value)}"
+    if not isinstance(strategies, dict) or strategies.keys() != set("XO" if value == "Draw" else value):
+        return "its strategies do not fit its value"
+    if not isinstance(symmetries, list) or len(symmetries) > MAX_SYMMETRIES:
+        return f"it has no list of at most {MAX_SYMMETRIES:,} symmetries"
+    if not all(_are_below(each, cells) and len(each) == len(set(each)) == cells for each in symmetries):
+        return "a symmetry is no permutation of the cells"
+    has_room = type(count) is int and count * _SHORTEST_NODE <= len(nodes)
+    if not has_room or nodes.count(b"\n") != count or nodes[-1:] not in (b"", b"\n"):
+        return "it has not the number of nodes that its header gives"
+    for step in strategies.values():
+        is_step = isinstance(step, list) and 1 <= len(step) <= 3 and _are_below(step[0], 2 * cells)
+        if not (is_step and _are_below(step[1:2], count) and _are_below(step[2:], len(symmetries))):
+            return "a strategy does not begin with a step"
+    return None
+
+
+def _are_below(numbers: Any, bound: int) -> bool:
+    return isinstance(numbers, list) and all(type(each) is int and 0 <= each < bound for each in numbers)

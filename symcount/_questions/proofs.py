@@ -16,6 +16,9 @@ from symcount._rules.start import Move, Start
 if TYPE_CHECKING:
     from symcount._proofs.file import ProofText
 
+# `load` leaves the nodes unread, so this comes to light only in play.
+_MALFORMED = "the proof has a node that symcount cannot have written; make it again"
+
 
 class Proof:
     """A strategy for the winner of `game`, or one for each side in a draw. Its length is its nodes.
@@ -61,8 +64,14 @@ class Proof:
             return None
         if now.turn not in self._text.strategies:
             raise InvalidBoardError(f"{now.turn} is next, and the proof has a strategy only for {self.value}")
-        if now.play.swapped != start.play.swapped or (move := move_in(self._text, now)) is None:
+        try:
+            move = move_in(self._text, now) if now.play.swapped == start.play.swapped else None
+        except (ValueError, LookupError, TypeError, RecursionError) as error:
+            raise CheckpointError(_MALFORMED) from error
+        if move is None:
             raise InvalidBoardError(f"this position cannot arise while {now.turn} follows the proof")
+        if move not in now.moves:
+            raise CheckpointError(_MALFORMED)
         return move
 
     def _position_on(self, board: Any) -> Start:
@@ -87,7 +96,7 @@ class Proof:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Proof":
-        """Tests the file's checksum, but not its reasoning. proofs/check_proof.py does that."""
+        """Tests the file's checksum and header, but not its reasoning. `symcount-check-proof` does that."""
         from symcount._proofs.file import read_proof
 
         return cls(read_proof(checked_path(path)))
