@@ -201,7 +201,7 @@ def _fault_in(header: dict[str, Any], cells: int, nodes: bytearray) -> str | Non
     if not all(_are_below(each, cells) and len(each) == len(set(each)) == cells for each in symmetries):
         return "a symmetry is no permutation of the cells"
     has_room = type(count) is int and count * _SHORTEST_NODE <= len(nodes)
-    if not has_room or nodes.count(b"\n") != count or nodes[-1:] not in (b"", b"\n"):
+    if not has_room or nodes.count(b"\n") != count or (nodes and not nodes.endswith(b"\n")):
         return "it has not the number of nodes that its header gives"
     for step in strategies.values():
         is_step = isinstance(step, list) and 1 <= len(step) <= 3 and _are_below(step[0], 2 * cells)
