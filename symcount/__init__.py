@@ -37,6 +37,10 @@ from symcount._questions.tic_tac_toe import count_tic_tac_toe_games
 from symcount._results import Canonical, Estimate, Fills, Forecast, Move, Position, Solution, Tally, Verified
 
 if TYPE_CHECKING:
+    from symcount._graph.board import Board
+    from symcount._graph.graph import StateGraph, state_graph
+    from symcount._graph.model import Model
+    from symcount._graph.results import Counts, GraphArrays, GraphMove, GraphSolution
     from symcount._questions.burnside import BurnsideTerm, burnside_table
     from symcount._questions.labels import label_boards, label_file
     from symcount._questions.listings import Fill, Gallery, PlayedGame, gallery, iter_fills, iter_games
@@ -46,6 +50,10 @@ if TYPE_CHECKING:
 else:
     # These load on first use, because each dataclass would add a millisecond to every command.
     _ON_FIRST_USE = {
+        "_graph.board": ("Board",),
+        "_graph.graph": ("StateGraph", "state_graph"),
+        "_graph.model": ("Model",),
+        "_graph.results": ("Counts", "GraphArrays", "GraphMove", "GraphSolution"),
         "_questions.burnside": ("BurnsideTerm", "burnside_table"),
         "_questions.labels": ("label_boards", "label_file"),
         "_questions.listings": ("Fill", "Gallery", "PlayedGame", "gallery", "iter_fills", "iter_games"),
@@ -69,6 +77,14 @@ else:
 __version__ = "0.1.0"
 
 __all__ = [
+    "Board",
+    "Counts",
+    "GraphArrays",
+    "GraphMove",
+    "GraphSolution",
+    "Model",
+    "StateGraph",
+    "state_graph",
     "BurnsideTerm",
     "Canonical",
     "CheckpointError",

@@ -15,7 +15,7 @@ Figure = TypeVar("Figure")
 _IMAGES_SHOWN = 48
 
 
-class _Rows(dict[int, Any]):
+class ReadOnlyDict(dict[Any, Any]):
     """A read-only dict. Unlike a mapping proxy, it can be pickled and copied."""
 
     def _refuse(self, *_: object, **__: object) -> NoReturn:
@@ -23,11 +23,11 @@ class _Rows(dict[int, Any]):
 
     __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
 
-    def __reduce__(self) -> tuple[type[_Rows], tuple[dict[int, Any]]]:
-        return _Rows, (dict(self),)
+    def __reduce__(self) -> tuple[type[ReadOnlyDict], tuple[dict[Any, Any]]]:
+        return ReadOnlyDict, (dict(self),)
 
 
-class LazyRows(_Rows):
+class LazyRows(ReadOnlyDict):
     """A row may be given as a function, which is called when the row is first read."""
 
     def __getitem__(self, key: int) -> Any:
@@ -78,7 +78,7 @@ class Tally(_Figures, Generic[Figure]):
     by_ply: Mapping[int, Tally[Figure]] = field(default_factory=dict, repr=False, hash=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "by_ply", _Rows(self.by_ply))
+        object.__setattr__(self, "by_ply", ReadOnlyDict(self.by_ply))
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -93,8 +93,8 @@ class Fills(_Figures, Generic[Figure]):
     by_marks: Mapping[int, Fills[Figure]] = field(default_factory=dict, repr=False, hash=False)
 
     def __post_init__(self) -> None:
-        if not isinstance(self.by_marks, _Rows):
-            object.__setattr__(self, "by_marks", _Rows(self.by_marks))
+        if not isinstance(self.by_marks, ReadOnlyDict):
+            object.__setattr__(self, "by_marks", ReadOnlyDict(self.by_marks))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,65 @@
+"""Gives each class a number, in the order in which the search meets them."""
+
+from __future__ import annotations
+
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from symcount._graph.expansion import codes_of, words_of
+from symcount._runtime.tasks import Array
+
+_DICT_ENTRY_BYTES = 150
+
+
+class GrowingArray:
+    """Rows that are added at the end. The room for more doubles, and takes no memory until it is written."""
+
+    def __init__(self, dtype: Any, *row_shape: int) -> None:
+        self._array: Array = np.empty((0, *row_shape), dtype)
+        self._row_bytes = self._array.itemsize * prod(row_shape)
+        self.length = 0
+
+    @property
+    def rows(self) -> Array:
+        return self._array[: self.length]
+
+    def extend(self, rows: Array) -> None:
+        self.with_room_for(len(rows))[self.length : self.length + len(rows)] = rows
+        self.length += len(rows)
+
+    def with_room_for(self, more: int) -> Array:
+        if self.length + more > len(self._array):
+            rows = self.rows
+            self._array = np.empty((2 * (self.length + more), *rows.shape[1:]), rows.dtype)
+            self._array[: self.length] = rows
+        return self._array
+
+    def bytes_with(self, more: int) -> int:
+        """The most memory that it takes while so many rows are added."""
+        copied = self.length if self.length + more > len(self._array) else 0
+        return (self.length + more + copied) * self._row_bytes
+
+
+class Numbering:
+    """`boards` holds the least board of each class, by its number."""
+
+    def __init__(self, words: int) -> None:
+        self.boards = GrowingArray(np.int64, words)
+        self._numbers: dict[int, int] = {}
+
+    def __len__(self) -> int:
+        return self.boards.length
+
+    def number(self, boards: Array) -> Array:
+        """The number of each. A board that is new gets the next."""
+        codes = codes_of(boards)
+        new = [code for code in dict.fromkeys(codes) if code not in self._numbers]
+        self._numbers.update((code, number) for number, code in enumerate(new, len(self)))
+        self.boards.extend(words_of(new, boards.shape[1]))
+        return np.array([self._numbers[code] for code in codes], np.int32)
+
+    def bytes_with(self, more: int) -> int:
+        """The most memory that it takes while so many boards are numbered."""
+        return self.boards.bytes_with(more) + (len(self) + more) * _DICT_ENTRY_BYTES
