@@ -23,6 +23,11 @@ def variants() -> list[dict[str, Any]]:
     return [_with_numbers(entry) for entry in _read("variants.json")]
 
 
+def models() -> dict[str, dict[str, Any]]:
+    """The figures of games and puzzles that need a `Model`, by name. The file gives the credit for each."""
+    return {name: _numbers(entry["figures"]) for name, entry in _read("models.json").items()}
+
+
 def computed_figure(shape: tuple[int, ...], k: int, name: str) -> Any:
     entries = (entry for entry in computed() if entry["game"] == {"shape": list(shape), "k": k})
     return next(entry["figures"][name] for entry in entries if name in entry["figures"])

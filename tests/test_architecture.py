@@ -20,7 +20,9 @@ PARTS = [
     "__main__",
     "_cli",
     "strategies",
+    "examples",
     "__init__",
+    "_graph",
     "_questions",
     "_planner",
     "_strips",
@@ -74,6 +76,9 @@ SIGNATURES = {
     "compare_moves": "game, *, max_ply=None, engine=None",
     "forecast": "question, game, *, engine=None, **arguments",
     "verify": "question, game, *, engine=None, **arguments",
+    "state_graph": "model, *, max_ply=None, trust_symmetries=False, engine=None",
+    "Model": "start, moves, outcome=None, *, symbols='.XO', stuck=None, players=2, counters=(), "
+    "symmetries=None",
     "Engine": "method='auto', threads=None, memory_limit=None, checkpoint=None, cluster=None, progress=None, "
     "time_limit=None, table=None",
     "Game": "cells, lines, *, symmetries=(), columns=(), " + VARIANTS + ", points=None",
@@ -113,6 +118,10 @@ FIELDS = {
     "Labels": "reachable value plies best",
     "PositionArrays": "boards ply turn final outcome multiplicity",
     "Verified": "result methods by_checksum",
+    "Counts": "by_outcome total by_ply",
+    "GraphSolution": "value plies best",
+    "GraphMove": "boards outcome value plies",
+    "GraphArrays": "boards counters turn ply multiplicity final outcome indptr indices",
 }
 VALUE_ERRORS = ["InvalidGameError", "InvalidBoardError", "InvalidArgumentError", "UnsupportedError"]
 ERRORS = [
@@ -131,7 +140,8 @@ def parameters(function):
 
 
 def test_the_public_names():
-    assert set(symcount.__all__) == {*SIGNATURES, *FIELDS, *ERRORS, "OutcomeTable", "Proof", "SolvedTable"}
+    classes = {"Board", "OutcomeTable", "Proof", "SolvedTable", "StateGraph"}
+    assert set(symcount.__all__) == {*SIGNATURES, *FIELDS, *ERRORS, *classes}
     assert set(strategies.__all__) == {"games", "positions", "move_sequences", "symmetries"}
     assert {name for name in dir(symcount.Game) if name[0] != "_"} == {
         *GAME_METHODS,
@@ -206,7 +216,9 @@ def test_transfer_finds_its_boards_with_none_of_frontiers_code():
 
 
 def test_numba_is_entered_by_one_door():
-    assert {a for package in ("numba", "llvmlite") for a, _ in imports(package)} == {("_runtime", "kernels")}
+    importers = {a[:2] for package in ("numba", "llvmlite") for a, _ in imports(package)}
+    assert importers == {("_runtime", "kernels"), ("_graph", "compiled")}
+    assert (("_graph", "compiled", "__init__"), ("_runtime", "kernels")) in set(imports())
 
 
 def test_every_keyword_of_a_grid_is_known_to_the_planner():

@@ -78,6 +78,7 @@ OPTIONS: dict[str, dict[str, dict[str, Any]]] = {
         "--sizes": _value("A..B", values.sizes, "the values of N, such as 1..8", required=True),
         "--up-to": _choice("symmetry equivalent-moves", "count classes (equivalent-moves: games only)"),
         "--max-ply": _value("N", values.whole, "stop when N marks are on the board"),
+        "--trust-symmetries": _flag("check the model's own `symmetries` only on a sample of the positions"),
         "-p": _value("P", values.chance, "the chance that a cell gets X, such as 0.3 or 1/3"),
         "--by-marks": _flag("count the X's too, as powers of t"),
         "--fills": _flag("list the full boards of X's and O's"),
@@ -134,6 +135,11 @@ OPTIONS: dict[str, dict[str, dict[str, Any]]] = {
 K_FOR_EACH_N = _value(
     "K", values.whole_or_linear, "marks in a row that win: 3 or N-1 (default: the shortest side)"
 )
+
+FOR_A_MODEL: dict[str, dict[str, Any]] = {
+    "--max-ply": {"help": "stop N moves from the start"},
+    "--by-ply": {"help": "a row for each ply"},
+}
 
 FOR_A_FILE: dict[str, dict[str, Any]] = {
     "--marks": {"help": "what stands for each in the file, such as -1,0,1 or .bw"},

@@ -7,7 +7,15 @@ from typing import Any, NamedTuple, NoReturn
 
 from symcount import __version__
 from symcount._cli.games import NAMES
-from symcount._cli.options import FOR_A_FILE, K_FOR_EACH_N, OPTIONS, VERBATIM_OPTIONS, VERBATIM_PREFIX
+from symcount._cli.models import EXAMPLES
+from symcount._cli.options import (
+    FOR_A_FILE,
+    FOR_A_MODEL,
+    K_FOR_EACH_N,
+    OPTIONS,
+    VERBATIM_OPTIONS,
+    VERBATIM_PREFIX,
+)
 
 _FLAGS = {flag: settings for group in OPTIONS.values() for flag, settings in group.items()}
 
@@ -53,6 +61,7 @@ class Command(NamedTuple):
     formats: str = "table json csv"
     game_help: str = _GAME_HELP
     file_help: str | None = None  # for a command that reads a file of positions
+    model_help: str | None = None  # for one that takes a model in place of a game
 
 
 class Group(NamedTuple):
@@ -148,6 +157,13 @@ SYMCOUNT = Group(
                 "moves connect-four --drop 44 --max-ply 7",
                 "moves connect-four --drop 44444433 --only values",
             ),
+        ),
+        "graph": Command(
+            "graph.answer",
+            "count and solve a game whose rules you wrote in Python",
+            "--max-ply --trust-symmetries --by-ply --format --threads --memory-limit --time-limit",
+            ("graph my_game.py", "graph vanishing-tic-tac-toe", "graph eight-puzzle --by-ply"),
+            model_help=f"a Python file that defines `model`, or an example ({EXAMPLES})",
         ),
         "prove": Command(
             "table.save_proof",
@@ -333,11 +349,16 @@ def _define(parser: ArgumentParser, command: Command | Group, words: Sequence[st
             if name in words:  # defining all the others would only slow the start
                 _define(subparser, member, words, "of")
         return
-    parser.usage = f"{prog} {'GAME FILE' if command.file_help else '[GAME]'} [options]"
+    parser.usage = f"{prog} [GAME] [options]"
     taken = command.options.split()
     parser.set_defaults(command=command.function, parser=parser, options_taken=taken)
     own = {"--format": {"choices": command.formats.split()}, "-k": K_FOR_EACH_N if "--sizes" in taken else {}}
-    if command.file_help:
+    if command.model_help:
+        parser.usage = f"{prog} FILE.py [options]"
+        parser.add_argument("game", metavar="FILE.py", help=command.model_help)
+        own |= FOR_A_MODEL
+    elif command.file_help:
+        parser.usage = f"{prog} GAME FILE [options]"
         parser.add_argument("game", metavar="GAME", help=command.game_help.replace("; default 3x3", ""))
         parser.add_argument("file", metavar="FILE", help=command.file_help)
         own |= FOR_A_FILE

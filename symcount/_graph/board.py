@@ -24,14 +24,20 @@ class Field(NamedTuple):
 
 
 class Layout:
-    """Packs the cells, then the counters, then the turn, from the lowest bit up. The int is a position's *code*.
+    """Packs a position into an int, its *code*: from the lowest bit up, the cells, the counters and the turn.
 
     Arrays hold a code as 64-bit words. No field lies across two words, and the top bit of each is left
     free, so that signed words sort as the codes do.
     """
 
     def __init__(
-        self, shape: tuple[int, ...], holes: frozenset[int], symbols: str, cells: int, counters: Sequence[int], players: int
+        self,
+        shape: tuple[int, ...],
+        holes: frozenset[int],
+        symbols: str,
+        cells: int,
+        counters: Sequence[int],
+        players: int,
     ) -> None:
         self.shape = shape
         self.holes = holes
@@ -129,7 +135,11 @@ class Board:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Board):
             return NotImplemented
-        return (self._code, self._moves_again, self._layout) == (other._code, other._moves_again, other._layout)
+        return (self._code, self._moves_again, self._layout) == (
+            other._code,
+            other._moves_again,
+            other._layout,
+        )
 
     def __hash__(self) -> int:
         return hash(self._code)
@@ -150,7 +160,7 @@ class Board:
         cells = self._layout.cells
         counters = f", and the counters from {cells} to {len(self) - 1}" if len(self) > cells else ""
         return OffTheBoardError(
-            f"the index {brief(index)} is off the board: the cells are numbered from 0 to {cells - 1}{counters}"
+            f"the index {brief(index)} is off the board: the cells go from 0 to {cells - 1}{counters}"
         )
 
     def _checked_value(self, index: int, value: int) -> int:

@@ -57,7 +57,7 @@ def _check_images(model: Model, images: list[int], outcome: int, images_of_child
 def first_disagreement(
     model: Model, symmetries: Symmetries, boards: Array, expansion: Expansion, rows: Sequence[int]
 ) -> int | None:
-    """Asks the rules about these rows again, and gives the first board for which they now say something else."""
+    """Asks the rules about these rows again, and gives the first board for which they differ."""
     for row in rows:
         stop_if_abandoned()
         (code,) = codes_of(boards[row : row + 1])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 from math import prod
+from typing import Any
 
 from symcount._errors import (
     InvalidBoardError,
@@ -28,7 +29,8 @@ class Model:
     """A finite game or puzzle, given by its start and its rules. `state_graph(model)` counts and solves it.
 
     start: the first board, with rows parted by "/". A "#" is a hole, which has a number and reads as -1.
-    moves: a function that yields or returns the `Board` after each legal move. To pass, yield the board itself.
+    moves: a function that yields or returns the `Board` after each legal move. To pass, yield the board
+        itself.
     outcome: a function that gives None while play goes on, and else an int. With one or two players, that is
         the score of player 0, and player 1 wants it low. With more players it is only a label.
     symbols: the characters that a cell can show. A cell holds the index of its character.
@@ -73,7 +75,9 @@ class Model:
         self.stuck = stuck
         self.symbols = _checked_symbols(symbols)
         self.players = _count_of_values(players, "players")
-        self.counters = tuple(_count_of_values(size, "each of counters") for size in _listed(counters, "counters"))
+        self.counters = tuple(
+            _count_of_values(size, "each of counters") for size in _listed(counters, "counters")
+        )
         marks, shape = _read(start, self.symbols, InvalidGameError)
         self.start = board_text(marks, shape)
         holes = frozenset(cell for cell, mark in enumerate(marks) if mark == HOLE)
@@ -89,14 +93,18 @@ class Model:
         marks, shape = _read(text, self.symbols, InvalidBoardError)
         holes = {cell for cell, mark in enumerate(marks) if mark == HOLE}
         if shape not in (layout.shape, (layout.cells,)) or holes != layout.holes:
-            raise InvalidBoardError(f"{brief(text)} must have the rows and holes of the start, {self.start!r}")
+            raise InvalidBoardError(
+                f"{brief(text)} must have the rows and holes of the start, {self.start!r}"
+            )
         if not 0 <= whole_number(turn, "turn", error=InvalidBoardError) < self.players:
             raise InvalidBoardError(f"turn must be from 0 to {self.players - 1}, not {brief(turn)}")
         given = _listed(counters, "counters", InvalidBoardError) or [0] * len(self.counters)
-        values = [whole_number(value, "each of counters", least=0, error=InvalidBoardError) for value in given]
+        values = [
+            whole_number(value, "each of counters", least=0, error=InvalidBoardError) for value in given
+        ]
         if len(values) != len(self.counters) or any(map(int.__ge__, values, self.counters)):
             raise InvalidBoardError(
-                f"counters must hold one value below each of the model's {self.counters}, not {brief(counters)}"
+                f"counters must hold a value below each of {self.counters}, not {brief(counters)}"
             )
         return Board(layout, layout.code_of([*map(self.symbols.find, marks), *values], int(turn)))
 
@@ -106,7 +114,9 @@ class Model:
     def _permutation(self, given: Iterable[int]) -> Permutation:
         """The holes are left in place, so that two permutations that move the same cells are equal."""
         layout = self._layout
-        targets = [whole_number(cell, "a cell", error=InvalidGameError) for cell in _listed(given, "a symmetry")]
+        targets = [
+            whole_number(cell, "a cell", error=InvalidGameError) for cell in _listed(given, "a symmetry")
+        ]
         if sorted(targets) != list(range(layout.cells)):
             raise InvalidGameError(
                 f"a symmetry must list each cell from 0 to {layout.cells - 1} once, holes too, "
@@ -117,7 +127,7 @@ class Model:
         return tuple(cell if cell in layout.holes else target for cell, target in enumerate(targets))
 
 
-def _listed(items: Iterable[object], name: str, error: type[SymcountError] = InvalidGameError) -> list:  # type: ignore[type-arg]
+def _listed(items: object, name: str, error: type[SymcountError] = InvalidGameError) -> list[Any]:
     if isinstance(items, str) or not isinstance(items, Iterable):
         raise error(f"{name} must be a list, not {brief(items)}")
     return list(items)
@@ -132,7 +142,9 @@ def _count_of_values(count: object, name: str) -> int:
 
 def _checked_symbols(symbols: object) -> str:
     if not isinstance(symbols, str) or not symbols or len(set(symbols)) < len(symbols):
-        raise InvalidGameError(f"symbols must be text with no character twice, such as '.XO', not {brief(symbols)}")
+        raise InvalidGameError(
+            f"symbols must be text with no character twice, such as '.XO', not {brief(symbols)}"
+        )
     if reserved := set(symbols) & set("#/\r\n"):
         raise InvalidGameError(
             f"symbols cannot hold {min(reserved)!r}: '#' is a hole, and '/' or a line's end parts the rows"
@@ -159,7 +171,9 @@ def _read(text: object, symbols: str, error: type[SymcountError]) -> tuple[str, 
     if len(marks) > MAX_CELLS_AND_HOLES:
         raise TooLargeError(f"a model's board can have at most {MAX_CELLS_AND_HOLES:,} cells, holes included")
     if unknown := set(marks) - set(symbols + HOLE):
-        raise error(f"the board {brief(text)} holds {min(unknown)!r}, which is not among the symbols {symbols!r}")
+        raise error(
+            f"the board {brief(text)} holds {min(unknown)!r}, which is not among the symbols {symbols!r}"
+        )
     if set(marks) <= {HOLE}:
         raise error(f"a board needs at least one cell, and {brief(text)} has none")
     shape = shape_of(rows)

@@ -36,7 +36,9 @@ class Counts(Generic[Figure]):
         """Python's own refuses an int of over 4,300 digits."""
         from symcount._views.tables import repr_in_full
 
-        figures = ", ".join(f"{outcome}: {repr_in_full(figure)}" for outcome, figure in self.by_outcome.items())
+        figures = ", ".join(
+            f"{outcome}: {repr_in_full(figure)}" for outcome, figure in self.by_outcome.items()
+        )
         return f"Counts(by_outcome={{{figures}}}, total={repr_in_full(self.total)})"
 
     def _repr_html_(self) -> str:

@@ -1,4 +1,4 @@
-"""Asks the user's functions about one board, in Python, and explains what a newcomer can get wrong in them."""
+"""Asks the user's functions about one board, in Python, and explains what is wrong in them."""
 
 from __future__ import annotations
 
@@ -87,7 +87,9 @@ def _children(model: Model, board: Board) -> list[int]:
                 f"moves yielded {what}, but must yield the board after each move, such as board.put(cell, 1)",
                 board,
             )
-        children.append(child._code & without_turn | (same_turn if child._moves_again else next_turn) << shift)
+        children.append(
+            child._code & without_turn | (same_turn if child._moves_again else next_turn) << shift
+        )
     return children
 
 
@@ -123,8 +125,12 @@ def _checked_outcome(outcome: Any, name: str, board: Board) -> int:
     """False is refused, since it could mean a draw or that play goes on."""
     if isinstance(outcome, bool) or not hasattr(outcome, "__index__"):
         allowed = "None while play goes on, or else an int" if name == "outcome" else "an int"
-        raise fault(f"{name} must return {allowed}, such as 1, -1 or 0, but it returned {brief(outcome)}", board)
+        raise fault(
+            f"{name} must return {allowed}, such as 1, -1 or 0, but it returned {brief(outcome)}", board
+        )
     number = operator.index(outcome)
     if not UNFINISHED < number < -UNFINISHED:
-        raise fault(f"{name} returned {brief(number)}, but an outcome must lie between -2**63 and 2**63", board)
+        raise fault(
+            f"{name} returned {brief(number)}, but an outcome must lie between -2**63 and 2**63", board
+        )
     return number

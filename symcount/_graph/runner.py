@@ -80,7 +80,10 @@ class Runner:
         if self._expander or self._stays_in_python:
             return not self._stays_in_python
         boards_ahead = boards_waiting * len(self._symmetries) * (self._moves_per_board + 1)
-        is_large = boards_ahead >= BOARDS_WORTH_COMPILING or time.thread_time() - self._began > SECONDS_WORTH_COMPILING
+        is_large = (
+            boards_ahead >= BOARDS_WORTH_COMPILING
+            or time.thread_time() - self._began > SECONDS_WORTH_COMPILING
+        )
         if is_large or self._rules:
             self._compile()
         return self._expander is not None
@@ -102,7 +105,9 @@ class Runner:
 
     def _noted(self, expansion: Expansion) -> Expansion:
         self._classes_done += len(expansion.outcomes)
-        self._moves_per_board = max(len(expansion.children) / len(expansion.outcomes), self._moves_per_board / 2)
+        self._moves_per_board = max(
+            len(expansion.children) / len(expansion.outcomes), self._moves_per_board / 2
+        )
         return expansion
 
     def _checked(self, boards: Array) -> int:
@@ -128,7 +133,11 @@ class Runner:
         except (RulesRaisedError, BrokenSymmetryError) as trouble:
             with checking(self._resources.deadline.check):
                 expand(self._model, self._symmetries, boards, len(boards))  # raises if Python meets the same
-            reason = str(trouble) if isinstance(trouble, RulesRaisedError) else "they broke a symmetry that Python keeps"
+            reason = (
+                str(trouble)
+                if isinstance(trouble, RulesRaisedError)
+                else "they broke a symmetry that Python keeps"
+            )
         else:
             row = self._classes_done * 7919 % len(boards)  # by a prime, so that the rows vary
             code = first_disagreement(self._model, self._symmetries, boards, expansion, [row])
@@ -145,7 +154,9 @@ class Runner:
 
         self._pool = self._pool or ThreadPoolExecutor(self._resources.threads, "symcount")
         try:
-            self._rules = self._rules or self._awaited(self._pool.submit(CompiledRules, self._model), "compiling the rules")
+            self._rules = self._rules or self._awaited(
+                self._pool.submit(CompiledRules, self._model), "compiling the rules"
+            )
         except NotCompiledError as error:
             self._stay_in_python(str(error))
         else:

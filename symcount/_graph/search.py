@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symcount._errors import TooLargeError
+from symcount._graph.board import WORD_BITS
 from symcount._graph.expansion import Expansion, words_of
 from symcount._graph.model import Model
 from symcount._graph.numbering import GrowingArray, Numbering
@@ -15,7 +16,7 @@ from symcount._graph.runner import Runner, StartAgainError
 from symcount._graph.symmetries import BrokenSymmetryError, Symmetries, candidates, survivors
 from symcount._runtime.resources import Resources
 from symcount._runtime.tasks import Array
-from symcount._views.wording import argument, size_text
+from symcount._views.wording import argument, size_text, try_one_of
 
 MAX_CLASSES = 1 << 30
 MAX_EDGES = 1 << 32
@@ -25,8 +26,9 @@ _CLASSES_IN_A_DICT = 1 << 18
 class Graph(NamedTuple):
     """The classes, numbered in the order of the plies that first reach them, and the moves between them.
 
-    Those of ply t are `range(ply_starts[t], ply_starts[t + 1])`. The moves from the board of class c lead to the
-    classes `targets[offsets[c]:offsets[c + 1]]`. Unless the graph `is_whole`, those of the last ply have no moves.
+    Those of ply t are `range(ply_starts[t], ply_starts[t + 1])`. The moves from the board of class c lead to
+    the classes `targets[offsets[c]:offsets[c + 1]]`. Unless the graph `is_whole`, those of the last ply have
+    no moves.
     """
 
     symmetries: Symmetries
@@ -46,9 +48,12 @@ class Graph(NamedTuple):
     def nbytes(self) -> int:
         return sum(part.nbytes for part in self if isinstance(part, np.ndarray))
 
+    def turns(self) -> Array:
+        return self.boards[:, -1] >> self.symmetries.layout.turn.shift % WORD_BITS
+
 
 def build_graph(model: Model, max_ply: int | None, trusting: bool, resources: Resources) -> Graph:
-    """If the rules break a symmetry that was only a guess, the search starts again with those that are left."""
+    """If the rules break a symmetry that was only a guess, the search starts again without it."""
     symmetries = candidates(model)
     with Runner(model, trusting, resources) as runner:
         while True:
@@ -152,5 +157,5 @@ class _Search:
         return TooLargeError(
             f"the graph outgrew {limit} at ply {ply + 1}, with {len(self._numbering):,} classes and "
             f"{self._targets.length:,} moves",
-            f"Give {argument('max_ply', max(ply - 1, 0))} to count that far",
+            try_one_of(("max_ply", f"{argument('max_ply', max(ply - 1, 0))}, to count the plies that fit")),
         )

@@ -1,11 +1,11 @@
 """Counts the move sequences in a graph, or finds their odds under random play, a ply at a time.
 
-The *weight* of a class is the number of sequences of this length that end on any of its boards. Each of those boards
-has the moves of the least one, up to symmetry, so the whole weight flows along each of that board's moves.
-For odds, a weight is a chance times a common denominator, and is shared equally among the moves.
+The *weight* of a class is the number of sequences of this length that end on any of its boards. Each of those
+boards has the moves of the least one, up to symmetry, so the whole weight flows along each of that board's
+moves. For odds, a weight is a chance times a common denominator, and is shared equally among the moves.
 
-Weights can be of any size. Each is a row of digits of 30 bits, least first, so that neither the product of two digits
-nor a sum over all the moves of a graph can overflow a word.
+Weights can be of any size. Each is a row of digits of 30 bits, least first, so that neither the product of
+two digits nor a sum over all the moves of a graph can overflow a word.
 """
 
 from __future__ import annotations
@@ -55,7 +55,10 @@ def sequences_by_ply(graph: Graph, work: Work, odds: bool) -> Iterator[Row]:
 def _after_a_ply(
     graph: Graph, work: Work, slots: Array, live: Array, weights: Array, shares: dict[int, int], bound: int
 ) -> tuple[Array, Array]:
-    """Each move from a board with d moves carries `shares[d]` times its weight. No weight will pass `bound`."""
+    """Each move from a board with d moves carries `shares[d]` times its weight.
+
+    No weight will pass `bound`.
+    """
     factors = np.zeros((max(shares) + 1, _digits_in(max(shares.values()))), np.int64)
     for degree, share in shares.items():
         factors[degree] = [share >> place * _DIGIT_BITS & _DIGIT_MASK for place in range(factors.shape[1])]
@@ -65,7 +68,9 @@ def _after_a_ply(
     count = 0
     for rows in work.parts("following the moves", len(live)):
         steps = len(live[rows]) * moves_each
-        count = work.run(_list_targets, steps, live[rows], graph.offsets, graph.targets, slots, reached, count)
+        count = work.run(
+            _list_targets, steps, live[rows], graph.offsets, graph.targets, slots, reached, count
+        )
     reached = reached[:count].copy()
 
     digits = _digits_in(bound)
@@ -75,7 +80,16 @@ def _after_a_ply(
     for rows in work.parts("adding up the games", len(live)):
         steps = len(live[rows]) * (moves_each + factors.shape[1]) * digits
         work.run(
-            _send_weights, steps, live[rows], weights[rows], factors, graph.offsets, graph.targets, slots, sums, share_digits
+            _send_weights,
+            steps,
+            live[rows],
+            weights[rows],
+            factors,
+            graph.offsets,
+            graph.targets,
+            slots,
+            sums,
+            share_digits,
         )
     self_check(work.run(_carry, sums.size, sums) == 0, "the weights fit in their digits")
     slots[reached] = 0
@@ -102,7 +116,9 @@ def _number_of(digits: Array) -> int:
     return sum(digit << place * _DIGIT_BITS for place, digit in enumerate(digits.tolist()))
 
 
-def _list_targets(live: Array, offsets: Array, targets: Array, slots: Array, reached: Array, count: int) -> int:
+def _list_targets(
+    live: Array, offsets: Array, targets: Array, slots: Array, reached: Array, count: int
+) -> int:
     """Adds the classes that these lead to. `slots` holds the place of each in `reached`, plus 1."""
     for source in live:
         for move in range(offsets[source], offsets[source + 1]):
@@ -114,7 +130,14 @@ def _list_targets(live: Array, offsets: Array, targets: Array, slots: Array, rea
 
 
 def _send_weights(
-    live: Array, weights: Array, factors: Array, offsets: Array, targets: Array, slots: Array, sums: Array, share: Array
+    live: Array,
+    weights: Array,
+    factors: Array,
+    offsets: Array,
+    targets: Array,
+    slots: Array,
+    sums: Array,
+    share: Array,
 ) -> None:
     for row in range(len(live)):
         first = offsets[live[row]]

@@ -1,4 +1,4 @@
-"""The symmetries under which a graph is built, the images of a board, and what to do when the rules break one."""
+"""The symmetries of a graph, the images of a board, and what to do when the rules break one."""
 
 from __future__ import annotations
 
@@ -32,7 +32,9 @@ class Symmetries:
         for cell in range(layout.cells):
             shift, mask, _, _ = layout.fields[cell]
             for bit in range(mask.bit_length()):
-                self.images_of_bit[shift + bit] = [powers[layout.fields[g[cell]][0] + bit] for g in permutations]
+                self.images_of_bit[shift + bit] = [
+                    powers[layout.fields[g[cell]][0] + bit] for g in permutations
+                ]
         self._images_of_change = lru_cache(_IMAGES_REMEMBERED // len(permutations))(self.images)
 
     def __len__(self) -> int:
@@ -66,12 +68,17 @@ def candidates(model: Model) -> Symmetries:
         generators = tuple(Grid(layout.shape, k=None, wrap=False, gravity=False, diagonals=True).generators())
     marks = model.start.replace("/", "")
     fixing = Group(layout.cells, generators).carrying(marks, marks)
-    holes_in_place = {tuple(cell if cell in layout.holes else g[cell] for cell in range(layout.cells)) for g in fixing}
+    holes_in_place = {
+        tuple(cell if cell in layout.holes else g[cell] for cell in range(layout.cells)) for g in fixing
+    }
     return Symmetries(layout, sorted(holes_in_place))
 
 
 def survivors(model: Model, symmetries: Symmetries, code: int) -> Symmetries:
-    """The subgroup that the rules respect on every image of this board. A symmetry that the user gave must hold."""
+    """The subgroup that the rules respect on every image of this board.
+
+    A symmetry that the user gave must hold.
+    """
     images = symmetries.images(code)
     answers = {image: ask_twice(model, image) for image in images}
     broken = set()
@@ -116,7 +123,9 @@ def _broken_by_rules(
         difference = ""
     if own.outcome != other.outcome:
         outcomes = [None if answer.outcome == UNFINISHED else answer.outcome for answer in (own, other)]
-        difference = "The first board has the outcome {}, and its image has {}.\n".format(*outcomes) + difference
+        difference = (
+            "The first board has the outcome {}, and its image has {}.\n".format(*outcomes) + difference
+        )
     return InvalidGameError(
         f"the rules break the symmetry {list(symmetries.permutations[index])}. It carries this board:\n"
         f"{draw(code)}\nto this image:\n{draw(image)}\n{difference.rstrip()}\n"

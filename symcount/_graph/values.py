@@ -1,13 +1,13 @@
 """Perfect play on a graph that may have cycles, by retrograde analysis.
 
-Take a score s above 0. Player 0 can force s or more from a finished position whose outcome is s or more; from one
-where it is to move, and some move leads to such a position; and from one where all the other player's moves do.
-Working back from the finished positions finds all of these, in the order of the plies that they need. From any other
-position, the other player can keep out of the set for ever.
+Take a score s above 0. Player 0 can force s or more from a finished position whose outcome is s or more; from
+one where it is to move, and some move leads to such a position; and from one where all the other player's
+moves do. Working back from the finished positions finds all of these, in the order of the plies that they
+need. From any other position, the other player can keep out of the set for ever.
 
-The set only grows as s falls, so one pass takes the scores from the highest down, and a position's value is the score
-at which it joins. A second pass does the same for player 1 and the scores below 0. What joins neither set is worth 0,
-which is the worth of endless play.
+The set only grows as s falls, so one pass takes the scores from the highest down, and a position's value is
+the score at which it joins. A second pass does the same for player 1 and the scores below 0. What joins
+neither set is worth 0, which is the worth of endless play.
 """
 
 from __future__ import annotations
@@ -16,7 +16,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from symcount._graph.board import WORD_BITS
 from symcount._graph.rules import UNFINISHED
 from symcount._graph.search import Graph
 from symcount._graph.work import ROWS_AT_ONCE, Work
@@ -42,7 +41,7 @@ class Values:
         return self._sources.nbytes + self._source_offsets.nbytes + self.of_class.nbytes
 
     def plies_to_force(self, score: int, work: Work) -> Array:
-        """For each class, the fewest plies in which the side that this score favours can force it, or a better."""
+        """For each class, the fewest plies in which the side that is ahead can force this score or a better."""
         if score not in self._plies:
             sign = 1 if score > 0 else -1
             outcomes = self._graph.outcomes
@@ -66,7 +65,7 @@ class Values:
 
     def _forced_set(self, sign: int) -> _ForcedSet:
         graph = self._graph
-        is_to_move = turns_of(graph) == (0 if sign > 0 else 1)
+        is_to_move = graph.turns() == (0 if sign > 0 else 1)
         moves_needed = np.diff(graph.offsets).astype(np.int32)
         moves_needed[is_to_move] = 1
         return _ForcedSet(self._source_offsets, self._sources, moves_needed)
@@ -111,10 +110,6 @@ class _ForcedSet:
             )
             done = end
         return self._members[first : self._size]
-
-
-def turns_of(graph: Graph) -> Array:
-    return graph.boards[:, -1] >> graph.symmetries.layout.turn.shift % WORD_BITS
 
 
 def has_cycles(graph: Graph, work: Work) -> bool:
@@ -168,7 +163,13 @@ def _fill_sources(first: int, end: int, offsets: Array, targets: Array, ends: Ar
 
 
 def _work_back(
-    joined: Array, offsets: Array, sources: Array, moves_needed: Array, plies: Array, members: Array, size: int
+    joined: Array,
+    offsets: Array,
+    sources: Array,
+    moves_needed: Array,
+    plies: Array,
+    members: Array,
+    size: int,
 ) -> int:
     for target in joined:
         for move in range(offsets[target], offsets[target + 1]):

@@ -1,6 +1,7 @@
 """What a question about a graph has at hand: time, memory, and a way to run its loops.
 
-Each loop is written once, as a plain function of arrays. A small graph runs it in Python and never loads Numba.
+Each loop is written once, as a plain function of arrays. A small graph runs it in Python and never loads
+Numba.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ import numpy as np
 
 from symcount._errors import TooLargeError
 from symcount._runtime.resources import Deadline, Resources, Settings
-from symcount._views.wording import argument, size_text
+from symcount._views.wording import higher, lower, size_text, try_one_of
 
 Result = TypeVar("Result")
 
@@ -35,9 +36,10 @@ class Work(Resources):
         self.deadline.check()
         self._steps += steps
         if max(self._steps, self._steps_expected) >= STEPS_WORTH_COMPILING:
-            return _compiled(loop)(*arguments)
+            compiled: Callable[..., Result] = _compiled(loop)
+            return compiled(*arguments)
         # A memoryview gives Python's own ints, and far sooner than an array gives NumPy's.
-        return loop(*(memoryview(given) if isinstance(given, np.ndarray) else given for given in arguments))
+        return loop(*(given.data if isinstance(given, np.ndarray) else given for given in arguments))
 
     def parts(self, stage: str, rows: int) -> Iterator[slice]:
         for first in range(0, rows, ROWS_AT_ONCE):
@@ -49,7 +51,7 @@ class Work(Resources):
             raise TooLargeError(
                 f"{purpose} takes {size_text(size)} beside the graph's {size_text(self._bytes_held)}, "
                 f"and {size_text(self.memory)} of memory is left for both",
-                f"Give a higher {argument('memory_limit')}, or a lower {argument('max_ply')}",
+                try_one_of(higher("memory_limit"), lower("max_ply")),
             )
 
 

@@ -26,7 +26,10 @@ def counts_table(heading: str, columns: Mapping[str, Any]) -> TextTable:
     """A row for each outcome, and a column for each `Counts`."""
     outcomes = in_order({outcome for counts in columns.values() for outcome in counts.by_outcome})
     rows = [
-        (outcome_name(outcome), *(figure_text(counts.by_outcome.get(outcome, 0)) for counts in columns.values()))
+        (
+            outcome_name(outcome),
+            *(figure_text(counts.by_outcome.get(outcome, 0)) for counts in columns.values()),
+        )
         for outcome in outcomes
     ]
     rows.append(("total", *(figure_text(counts.total) for counts in columns.values())))
@@ -37,7 +40,11 @@ def plies_table(counts: Any) -> TextTable:
     """A row for each ply, and a column for each outcome."""
     outcomes = in_order({outcome for row in counts.by_ply.values() for outcome in row.by_outcome})
     rows = [
-        (str(ply), *(figure_text(row.by_outcome.get(outcome, 0)) for outcome in outcomes), figure_text(row.total))
+        (
+            str(ply),
+            *(figure_text(row.by_outcome.get(outcome, 0)) for outcome in outcomes),
+            figure_text(row.total),
+        )
         for ply, row in counts.by_ply.items()
     ]
     return TextTable(("ply", *map(outcome_name, outcomes), "total"), rows, 0)
@@ -82,7 +89,9 @@ def graph_moves_table(moves: Sequence[Any]) -> TextTable:
 def counts_record(counts: Any) -> dict[str, Any]:
     """Figures are strings, because jq and JavaScript round above 2^53."""
     record = {
-        "by_outcome": {outcome_name(outcome): in_full(figure) for outcome, figure in counts.by_outcome.items()},
+        "by_outcome": {
+            outcome_name(outcome): in_full(figure) for outcome, figure in counts.by_outcome.items()
+        },
         "total": in_full(counts.total),
     }
     by_ply = {str(ply): counts_record(row) for ply, row in counts.by_ply.items()}

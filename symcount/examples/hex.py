@@ -1,4 +1,4 @@
-"""Hex on a rhombus of 3x3, with no swap rule. X joins the top to the bottom, and O joins the left to the right.
+"""Hex on a rhombus of 3x3, with no swap rule. X joins top and bottom, and O joins left and right.
 
 The board is drawn as a square, which has eight symmetries. symcount finds the two that the rules respect.
 """
@@ -10,7 +10,11 @@ from symcount import Board, Model
 SIZE = 3
 STEPS = [(-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0)]
 NEIGHBOURS = [
-    [(row + down) * SIZE + column + across for down, across in STEPS if 0 <= row + down < SIZE and 0 <= column + across < SIZE]
+    [
+        (row + down) * SIZE + column + across
+        for down, across in STEPS
+        if 0 <= row + down < SIZE and 0 <= column + across < SIZE
+    ]
     for row in range(SIZE)
     for column in range(SIZE)
 ]

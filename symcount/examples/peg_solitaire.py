@@ -1,6 +1,7 @@
 """English peg solitaire. A peg jumps over its neighbour into an empty hole, and the neighbour is taken.
 
-Play goes on until no jump is left. The score is the number of jumps made, or 32 for one last peg in the centre.
+Play goes on until no jump is left. The score is the number of jumps made, or 32 for one last peg in the
+centre.
 """
 
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
 """Teeko. On 5x5, each player puts four marks, and from then on moves one of them as a king moves.
 
-Four in a row or in a 2x2 square win, which makes 44 goals. `teeko(largest_square=5)` is Advanced Teeko, in which the
-corners of any upright square win too, and which has 58.
+Four in a row or in a 2x2 square win, which makes 44 goals. `teeko(largest_square=5)` is Advanced Teeko, in
+which the corners of any upright square win too, and which has 58.
 """
 
 from collections.abc import Iterator

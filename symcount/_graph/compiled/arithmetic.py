@@ -1,4 +1,4 @@
-"""Python's ints never wrap, so the compiled rules check each operation whose result may not fit in 64 bits."""
+"""Python's ints never wrap, so the compiled rules check each operation that may not fit in 64 bits."""
 
 import operator
 from typing import Any
@@ -15,7 +15,11 @@ class WrappedError(Exception):
     """A result does not fit in a word. The arguments are the file and the line."""
 
 
-_WITH_OVERFLOW = {operator.add: "sadd_with_overflow", operator.sub: "ssub_with_overflow", operator.mul: "smul_with_overflow"}
+_WITH_OVERFLOW = {
+    operator.add: "sadd_with_overflow",
+    operator.sub: "ssub_with_overflow",
+    operator.mul: "smul_with_overflow",
+}
 
 
 class _CheckedLower(lowering.Lower):  # type: ignore[misc]
@@ -28,7 +32,9 @@ class _CheckedLower(lowering.Lower):  # type: ignore[misc]
         operands = expression.lhs, expression.rhs
         if all(isinstance(self.typeof(operand.name), types.Integer | types.Boolean) for operand in operands):
             left, right = (
-                self.context.cast(self.builder, self.loadvar(operand.name), self.typeof(operand.name), types.int64)
+                self.context.cast(
+                    self.builder, self.loadvar(operand.name), self.typeof(operand.name), types.int64
+                )
                 for operand in operands
             )
             plain = expression.immutable_fn if expression.op == "inplace_binop" else operation
@@ -40,13 +46,17 @@ class _CheckedLower(lowering.Lower):  # type: ignore[misc]
 def _fits_a_word(builder: Any, operation: Any, left: Any, right: Any) -> Any:
     """Whether the machine's result is Python's. None for an operation where it always is."""
     if operation in _WITH_OVERFLOW:
-        return builder.not_(builder.extract_value(getattr(builder, _WITH_OVERFLOW[operation])(left, right), 1))
+        return builder.not_(
+            builder.extract_value(getattr(builder, _WITH_OVERFLOW[operation])(left, right), 1)
+        )
     if operation in (operator.lshift, operator.rshift):
         is_short = builder.icmp_unsigned("<", right, WORD(64))
         if operation is operator.rshift:
             return is_short
         shift = builder.and_(right, WORD(63))
-        return builder.and_(is_short, builder.icmp_signed("==", builder.ashr(builder.shl(left, shift), shift), left))
+        return builder.and_(
+            is_short, builder.icmp_signed("==", builder.ashr(builder.shl(left, shift), shift), left)
+        )
     if operation is operator.pow:
         real = ir.DoubleType()
         power = builder.module.declare_intrinsic("llvm.pow", [real])

@@ -67,7 +67,9 @@ class _BoardIteratorType(types.SimpleIteratorType):  # type: ignore[misc]
 class _BoardModel(models.StructModel):  # type: ignore[misc]
     def __init__(self, manager: Any, board: BoardType) -> None:
         words = [(f"word{index}", types.int64) for index in range(board.words)]
-        super().__init__(manager, board, [*words, ("moves_again", types.boolean), ("sink", types.CPointer(types.int64))])
+        super().__init__(
+            manager, board, [*words, ("moves_again", types.boolean), ("sink", types.CPointer(types.int64))]
+        )
 
 
 @register_model(_BoardIteratorType)
@@ -100,7 +102,9 @@ class _Attributes(AttributeTemplate):  # type: ignore[misc]
 
 @type_callable(operator.getitem)  # type: ignore[untyped-decorator]
 def _type_getitem(_: Any) -> Any:
-    return lambda board, index: types.int64 if isinstance(board, BoardType) and isinstance(index, types.Integer) else None
+    return lambda board, index: (
+        types.int64 if isinstance(board, BoardType) and isinstance(index, types.Integer) else None
+    )
 
 
 @type_callable(len)  # type: ignore[untyped-decorator]
@@ -135,8 +139,12 @@ def _put(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     place, shift, mask = _place_of(builder, kind, index)
     for word in range(kind.words):
         old = builder.extract_value(board, word)
-        new = builder.or_(builder.and_(old, builder.not_(builder.shl(mask, shift))), builder.shl(value, shift))
-        board = builder.insert_value(board, builder.select(builder.icmp_signed("==", place, WORD(word)), new, old), word)
+        new = builder.or_(
+            builder.and_(old, builder.not_(builder.shl(mask, shift))), builder.shl(value, shift)
+        )
+        board = builder.insert_value(
+            board, builder.select(builder.icmp_signed("==", place, WORD(word)), new, old), word
+        )
     return board
 
 
@@ -194,7 +202,9 @@ def _read(builder: Any, kind: BoardType, board: Any, index: Any) -> Any:
     place, shift, mask = _place_of(builder, kind, index)
     word = builder.extract_value(board, 0)
     for other in range(1, kind.words):
-        word = builder.select(builder.icmp_signed("==", place, WORD(other)), builder.extract_value(board, other), word)
+        word = builder.select(
+            builder.icmp_signed("==", place, WORD(other)), builder.extract_value(board, other), word
+        )
     fill = _looked_up(builder, [field.fill for field in kind.fields], index)
     return builder.or_(builder.and_(builder.lshr(word, shift), mask), fill)
 
@@ -244,7 +254,9 @@ def emit(_: Any, kind: Any) -> Any:
         count, room = (builder.load(builder.gep(board.sink, [WORD(at)])) for at in range(SINK_HEADER))
         require(context, builder, builder.icmp_signed("<", count, room), SinkFullError)
         words = [board[word] for word in range(kind.words)]
-        words[-1] = builder.select(board.moves_again, words[-1], _with_next_turn(builder, kind.turn, words[-1]))
+        words[-1] = builder.select(
+            board.moves_again, words[-1], _with_next_turn(builder, kind.turn, words[-1])
+        )
         first = builder.add(builder.mul(count, WORD(kind.words)), WORD(SINK_HEADER))
         for offset, word in enumerate(words):
             builder.store(word, builder.gep(board.sink, [builder.add(first, WORD(offset))]))

@@ -1,10 +1,12 @@
 """The lists, tuples, sets and dicts of whole numbers that the rules read, as constants of the machine code.
 
-NumPy's arrays would not do: they cannot be ragged, and `+` and `==` mean something else for them. A `ConstantList`
-can be indexed, measured, searched and iterated. Anything else does not compile, so the rules then stay in Python.
+NumPy's arrays would not do: they cannot be ragged, and `+` and `==` mean something else for them. A
+`ConstantList` can be indexed, measured, searched and iterated. Anything else does not compile, so the rules
+then stay in Python.
 
-A constant is one run of words. A number takes a word, and a tuple takes those of its items. A list takes two: how far
-ahead its first item lies, and its length. A dict is the list of its keys, and each key is followed by its value.
+A constant is one run of words. A number takes a word, and a tuple takes those of its items. A list takes two:
+how far ahead its first item lies, and its length. A dict is the list of its keys, and each key is followed by
+its value.
 """
 
 from __future__ import annotations
@@ -88,7 +90,9 @@ def _common_type(values: Sequence[Any]) -> Any:
         return types.int64
     if kinds == {dict}:
         keys = [key for value in values for key in value]
-        return ConstantDict(_common_type(keys), _common_type([item for value in values for item in value.values()]))
+        return ConstantDict(
+            _common_type(keys), _common_type([item for value in values for item in value.values()])
+        )
     if not kinds <= {list, tuple, range} and not kinds <= {set, frozenset}:
         raise NoConstantError
     items = [item for value in values for item in value]
@@ -97,7 +101,9 @@ def _common_type(values: Sequence[Any]) -> Any:
         with suppress(NoConstantError):
             return types.UniTuple(_common_type(items), min(lengths))
         return types.Tuple([_common_type(column) for column in zip(*values, strict=True)])
-    return ConstantSet(_common_type(items)) if kinds <= {set, frozenset} else ConstantList(_common_type(items))
+    return (
+        ConstantSet(_common_type(items)) if kinds <= {set, frozenset} else ConstantList(_common_type(items))
+    )
 
 
 def _size(kind: Any) -> int:
@@ -207,7 +213,9 @@ def _getitem(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     kind = signature.args[0]
     collection = context.make_helper(builder, kind, arguments[0])
     index = context.cast(builder, arguments[1], signature.args[1], types.int64)
-    index = builder.select(builder.icmp_signed("<", index, WORD(0)), builder.add(index, collection.length), index)
+    index = builder.select(
+        builder.icmp_signed("<", index, WORD(0)), builder.add(index, collection.length), index
+    )
     require(context, builder, builder.icmp_unsigned("<", index, collection.length), IndexError)
     return _load(context, builder, kind.item, _address(builder, kind, collection, index))
 

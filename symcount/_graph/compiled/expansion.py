@@ -25,7 +25,9 @@ class CompiledExpander:
         padding = self._tiles * TILE - self._order  # filled with the identity
         self._images_of_bit = np.zeros((self._words * WORD_BITS, self._tiles, TILE * self._words), np.int64)
         for bit, images in enumerate(symmetries.images_of_bit):
-            self._images_of_bit[bit] = words_of(images + images[:1] * padding, self._words).reshape(self._tiles, -1)
+            self._images_of_bit[bit] = words_of(images + images[:1] * padding, self._words).reshape(
+                self._tiles, -1
+            )
 
     def expand(self, boards: Array, checked: int, moves_expected: int) -> Expansion:
         """The rules are run on every image of the first `checked` boards, to check the symmetries."""
@@ -44,21 +46,33 @@ class CompiledExpander:
         images_of_children = self._room_for_images(answers.offsets[checked])
         for rows, kept in ((slice(checked), images_of_children), (slice(checked, None), nothing[:0])):
             self._kernels.find_images(
-                self._images_of_bit, images[rows], answers.offsets[rows.start :], answers.children, least, kept
+                self._images_of_bit,
+                images[rows],
+                answers.offsets[rows.start :],
+                answers.children,
+                least,
+                kept,
             )
         if checked:
             self._check_images(boards[:checked], images[:checked], answers, images_of_children)
         return Expansion(answers.outcomes, multiplicities, answers.offsets, least)
 
-    def _check_images(self, boards: Array, images: Array, answers: Answers, images_of_children: Array) -> None:
-        # Neighbours in a batch are alike, so with one symmetry at a time the processor predicts the rules' branches.
+    def _check_images(
+        self, boards: Array, images: Array, answers: Answers, images_of_children: Array
+    ) -> None:
+        # One symmetry at a time keeps like boards together, so that the processor predicts the branches.
         by_symmetry = images.reshape(len(boards), -1, self._words)[:, 1 : self._order].swapaxes(0, 1)
         others = np.ascontiguousarray(by_symmetry).reshape(-1, self._words)
         found = self._rules.ask(others, len(images_of_children) * (self._order - 1))
         most_moves = int(np.diff(answers.offsets).max())
         sparse_table = np.zeros(64 << min(most_moves.bit_length(), 12), np.int64)
         row = self._kernels.first_asymmetric(
-            answers.outcomes[: len(boards)], answers.offsets, images_of_children, *found, self._order, sparse_table
+            answers.outcomes[: len(boards)],
+            answers.offsets,
+            images_of_children,
+            *found,
+            self._order,
+            sparse_table,
         )
         if row >= 0:
             raise BrokenSymmetryError(codes_of(boards)[row])

@@ -46,10 +46,15 @@ class Translator:
         return self.function(emit_each)
 
     def explanation(self, error: Exception) -> str:
-        """The line that stopped Numba, and the gist of its long message. A helper's failure says more than its caller's."""
+        """The line that stopped Numba, and the gist of its long message.
+
+        A helper's failure says more than its caller's.
+        """
         function, error = self.first_failure or (None, error)
         sentences = [line.strip() for line in re.sub(r"\x1b\[\d*m", "", str(error)).splitlines()]
-        gist = next((line for line in sentences if line and not line.startswith("Failed in")), type(error).__name__)
+        gist = next(
+            (line for line in sentences if line and not line.startswith("Failed in")), type(error).__name__
+        )
         if function is None:
             return f"Numba cannot compile them ({gist})"
         code = function.__code__
@@ -87,7 +92,8 @@ class _Pipeline(compiler.CompilerBase):  # type: ignore[misc]
             manager.add_pass_after(EmitForYield, untyped_passes.FixupArgs)
         manager.add_pass_after(BindNames, untyped_passes.InlineClosureLikes)
         manager.passes = [
-            (CheckedLowering if step is typed_passes.NativeLowering else step, name) for step, name in manager.passes
+            (CheckedLowering if step is typed_passes.NativeLowering else step, name)
+            for step, name in manager.passes
         ]
         manager.finalize()
         return [manager]

@@ -1,7 +1,7 @@
-"""The loops of the search that do not depend on the rules. They are cached on disk, once for each size of board.
+"""The loops of the search that do not depend on the rules. They are cached on disk, by size of board.
 
-A board is a row of `words` 64-bit words. That number is a constant of the machine code, so a board of one word
-stays in a register. No kernel makes an array: the caller passes those that it fills.
+A board is a row of `words` 64-bit words. That number is a constant of the machine code, so a board of one
+word stays in a register. No kernel makes an array: the caller passes those that it fills.
 """
 
 from collections.abc import Callable
@@ -45,8 +45,8 @@ def kernels_for(words: int) -> Kernels:
     ) -> None:
         """The least image of each board, and all its images if `images` has rows for them.
 
-        The boards from `offsets[i]` on are near parent i, so only the bits in which they differ are looked up.
-        A row of `images_of_bit`, `parents` or `images` is [tile, image in the tile * words + word].
+        The boards from `offsets[i]` on are near parent i, so only the bits in which they differ are looked
+        up. A row of `images_of_bit`, `parents` or `images` is [tile, image in the tile * words + word].
         """
         tiles = parents.shape[1]
         tile = words_on_stack(tile_words)
@@ -71,7 +71,7 @@ def kernels_for(words: int) -> Kernels:
 
     @borrowing
     def count_images(images: Array, order: int, multiplicities: Array) -> None:
-        """How many of each board's images differ: the group's order over the symmetries that fix the board."""
+        """How many of each board's images differ: the group's order over the number that fix the board."""
         stride = images.shape[1] * TILE
         for board in range(len(images)):
             fixing = 0
@@ -92,9 +92,9 @@ def kernels_for(words: int) -> Kernels:
     ) -> int:
         """The first board of which some image has other moves or another outcome, or else -1.
 
-        `images` are those of the boards after each move. `found` is what the rules gave for image 1 of each board,
-        then for image 2 of each, and so on. The moves may come in any order, so they are matched in a hash table.
-        A slot holds `base` plus the number of a move, and a higher `base` empties the table.
+        `images` are those of the boards after each move. `found` is what the rules gave for image 1 of each
+        board, then for image 2 of each, and so on. The moves may come in any order, so they are matched in a
+        hash table. A slot holds `base` plus the number of a move, and a higher `base` empties the table.
         """
         stride = images.shape[1] * TILE
         mask = len(table) - 1
@@ -127,11 +127,13 @@ def kernels_for(words: int) -> Kernels:
         return -1
 
     @borrowing
-    def number_boards(boards: Array, table: Array, shift: int, known: Array, count: int, numbers: Array) -> int:
+    def number_boards(
+        boards: Array, table: Array, shift: int, known: Array, count: int, numbers: Array
+    ) -> int:
         """Finds each board among the `count` that are known, or adds it, and gives the new count.
 
-        The table is open addressing with linear probing. A slot is 0, or [ tag | number + 1 ], where the tag is the
-        board's hash and `tag >> shift` is its first slot. A board is fetched only if the tags agree.
+        The table is open addressing with linear probing. A slot is 0, or [ tag | number + 1 ], where the tag
+        is the board's hash and `tag >> shift` is its first slot. A board is fetched only if the tags agree.
         """
         mask = len(table) - 1
         tags = words_on_stack(_BLOCK)

@@ -24,13 +24,15 @@ def constant_words(builder: Any, words: Sequence[int]) -> Any:
     name = f"words_{hashlib.sha256(repr(words).encode()).hexdigest()}"
     array = builder.module.globals.get(name)
     if array is None:
-        array = cgutils.global_constant(builder, name, ir.Constant(ir.ArrayType(WORD, len(words)), list(words)))
+        array = cgutils.global_constant(
+            builder, name, ir.Constant(ir.ArrayType(WORD, len(words)), list(words))
+        )
     return builder.bitcast(array, WORD.as_pointer())
 
 
 @contextmanager
 def unrolling_eagerly() -> Iterator[None]:
-    """Once a loop over a list of lines is unrolled, its cells are constants, and a line is tested by one mask.
+    """Once a loop over a list of lines is unrolled, its cells are constants, and one mask tests a line.
 
     The setting belongs to the whole process, so nothing else may compile meanwhile.
     """

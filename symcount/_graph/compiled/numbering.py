@@ -26,7 +26,9 @@ class HashNumbering(Numbering):
             move_entries(old, self._table, HASH_BITS - bits)
         numbers = np.empty(len(boards), np.int32)
         known = self.boards.with_room_for(len(boards))
-        self.boards.length = self._number_boards(boards, self._table, HASH_BITS - self._bits, known, len(self), numbers)
+        self.boards.length = self._number_boards(
+            boards, self._table, HASH_BITS - self._bits, known, len(self), numbers
+        )
         return numbers
 
     def bytes_with(self, more: int) -> int:

@@ -18,7 +18,10 @@ from symcount._graph.compiled.constants import COLLECTIONS, NoConstantError, loa
 
 @register_pass(mutates_CFG=False, analysis_only=False)
 class EmitForYield(FunctionPass):  # type: ignore[misc]
-    """A generator is a state machine, whose loops LLVM cannot unroll. So in `moves`, `yield x` becomes `emit(x)`."""
+    """A generator is a state machine, whose loops LLVM cannot unroll.
+
+    So in `moves`, `yield x` becomes `emit(x)`.
+    """
 
     _name = "symcount_emit_for_yield"
 
@@ -36,7 +39,7 @@ class EmitForYield(FunctionPass):  # type: ignore[misc]
 
 @register_pass(mutates_CFG=False, analysis_only=False)
 class BindNames(FunctionPass):  # type: ignore[misc]
-    """Looks up each global and free variable, and each attribute of one, and puts it in a form that Numba takes.
+    """Puts each global and free variable, and each attribute of one, in a form that Numba takes.
 
     A collection becomes a constant, and a helper function is compiled in turn.
     """
@@ -47,7 +50,9 @@ class BindNames(FunctionPass):  # type: ignore[misc]
         super().__init__()
 
     def run_pass(self, state: Any) -> bool:
-        owners: dict[str, Any] = {}  # the variables that hold a module or an object, of which attributes are read
+        owners: dict[
+            str, Any
+        ] = {}  # the variables that hold a module or an object, of which attributes are read
         for block, assignment in _assignments(state.func_ir):
             source, place = assignment.value, assignment.loc
             if isinstance(source, ir.Global | ir.FreeVar):
@@ -62,11 +67,16 @@ class BindNames(FunctionPass):  # type: ignore[misc]
                 raise errors.UnsupportedError("it takes no `try`", loc=place)
             if type(value) in COLLECTIONS:
                 _replace_by_constant(block, assignment, name, value)
-            elif isinstance(value, _lru_cache_wrapper) or (inspect.isfunction(value) and not _has_type(value, state)):
+            elif isinstance(value, _lru_cache_wrapper) or (
+                inspect.isfunction(value) and not _has_type(value, state)
+            ):
                 assignment.value = ir.Global(name, state.translator.function(value), place)
-            elif (inspect.ismodule(value) or not _has_type(value, state)) and _only_owns(assignment, state.func_ir):
+            elif (inspect.ismodule(value) or not _has_type(value, state)) and _only_owns(
+                assignment, state.func_ir
+            ):
                 owners[assignment.target.name] = value
                 assignment.value = ir.Const(None, place)
+        state.typingctx.refresh()  # so that it knows the new constants
         state.func_ir._definitions = build_definitions(state.func_ir.blocks)
         return True
 
@@ -80,7 +90,9 @@ def _assignments(function: Any) -> Iterator[tuple[Any, Any]]:
 def _replace_by_call(block: Any, assignment: Any, function: Any, *arguments: Any) -> None:
     place = assignment.loc
     callee = block.scope.redefine("$callee", place)
-    block.insert_after(ir.Assign(ir.Expr.call(callee, list(arguments), (), place), assignment.target, place), assignment)
+    block.insert_after(
+        ir.Assign(ir.Expr.call(callee, list(arguments), (), place), assignment.target, place), assignment
+    )
     assignment.target, assignment.value = callee, ir.Global("callee", function, place)
 
 
@@ -107,8 +119,15 @@ def _has_type(value: Any, state: Any) -> bool:
 
 
 def _only_owns(assignment: Any, function: Any) -> bool:
-    """Whether nothing else is assigned to its variable, and nothing is done with that but to read attributes."""
+    """Whether its variable is assigned only here, and is used only to read attributes."""
     variable = assignment.target
     statements = (statement for block in function.blocks.values() for statement in block.body)
-    uses = [one for one in statements if one is not assignment and variable.name in (v.name for v in one.list_vars())]
-    return all(isinstance(use, ir.Assign) and _is_attribute(use.value) and use.target.name != variable.name for use in uses)
+    uses = [
+        one
+        for one in statements
+        if one is not assignment and variable.name in (v.name for v in one.list_vars())
+    ]
+    return all(
+        isinstance(use, ir.Assign) and _is_attribute(use.value) and use.target.name != variable.name
+        for use in uses
+    )

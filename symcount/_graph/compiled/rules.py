@@ -59,7 +59,9 @@ class CompiledRules:
                     raise RulesRaisedError("compiled, they yielded too many boards") from None
                 room *= 2
             except WrappedError as error:
-                raise RulesRaisedError(f"a number outgrew 64 bits at {place_in_source(*error.args)}") from error
+                raise RulesRaisedError(
+                    f"a number outgrew 64 bits at {place_in_source(*error.args)}"
+                ) from error
             except Exception as error:
                 raise RulesRaisedError(f"compiled, they raised {error!r}") from error
             else:

@@ -1,7 +1,7 @@
 """Operations on boards that lie in arrays as rows of words, for the kernels to call.
 
-The last argument of each is the number of words in a board, which must be a constant. A *tile* is `TILE` images of
-one board, one after another. It is worked on as a vector, with no branch.
+The last argument of each is the number of words in a board, which must be a constant. A *tile* is `TILE`
+images of one board, one after another. It is worked on as a vector, with no branch.
 """
 
 from collections.abc import Callable
@@ -50,7 +50,9 @@ def hash_of(_: Any, boards: Any, row: Any, words: Any) -> Any:
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         mixed = WORD(0)
-        for word in _words_at(builder, _address(context, builder, boards, *arguments[:2], size), size):
+        for word in _words_at(
+            builder, _address(context, builder, boards, arguments[0], arguments[1], size), size
+        ):
             mixed = builder.mul(builder.xor(mixed, word), WORD(_ODD))
             mixed = builder.xor(mixed, builder.lshr(mixed, WORD(32)))
         return builder.lshr(builder.mul(mixed, WORD(_ODD)), WORD(64 - HASH_BITS))
@@ -63,8 +65,8 @@ def are_equal(_: Any, boards: Any, row: Any, others: Any, other_row: Any, words:
     size = words.literal_value
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        one = _words_at(builder, _address(context, builder, boards, *arguments[:2], size), size)
-        other = _words_at(builder, _address(context, builder, others, *arguments[2:4], size), size)
+        one = _words_at(builder, _address(context, builder, boards, arguments[0], arguments[1], size), size)
+        other = _words_at(builder, _address(context, builder, others, arguments[2], arguments[3], size), size)
         equal = cgutils.true_bit
         for pair in zip(one, other, strict=True):
             equal = builder.and_(equal, builder.icmp_signed("==", *pair))
@@ -84,7 +86,7 @@ def _between_tiles(operation: Callable[[Any, Any, Any], None]) -> Any:
         size = words.literal_value
 
         def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-            in_array = _address(context, builder, tiles, *arguments[1:3], TILE * size)
+            in_array = _address(context, builder, tiles, arguments[1], arguments[2], TILE * size)
             operation(builder, _as_tile(builder, arguments[0], size), _as_tile(builder, in_array, size))
 
         return types.none(tile, tiles, types.int64, words), lower
@@ -109,7 +111,10 @@ def store_tile(builder: Any, tile: Any, in_array: Any) -> None:
 
 @_constant_last
 def keep_least(_: Any, tile: Any, best: Any, words: Any) -> Any:
-    """Puts the least board of a tile in `best`, unless that holds a lesser. The highest word decides first."""
+    """Puts the least board of a tile in `best`, unless that holds a lesser.
+
+    The highest word decides first.
+    """
     size = words.literal_value
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> None:

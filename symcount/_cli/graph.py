@@ -1,0 +1,146 @@
+"""`graph`: all that can be said of a user's own game, from its state graph."""
+
+from __future__ import annotations
+
+import sys
+import time
+import warnings
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from symcount import Counts, Engine, GraphMove, GraphSolution, Model, StateGraph, TooLargeError, state_graph
+from symcount._cli.asking import engine_from
+from symcount._cli.files import say
+from symcount._cli.models import model_named
+from symcount._cli.output import VERSION, question_record
+from symcount._views.graphs import (
+    board_record,
+    counts_record,
+    counts_table,
+    graph_moves_table,
+    outcome_name,
+    plies_table,
+)
+from symcount._views.progress import progress_bar
+from symcount._views.records import write_csv, write_json
+from symcount._views.tables import in_full
+from symcount._views.wording import higher, lower, try_one_of
+from symcount._views.words import board_lines, counted
+
+
+class Findings(NamedTuple):
+    graph: StateGraph
+    counts: dict[
+        str, Counts[Any]
+    ]  # the positions and the classes, and the games and the odds if they have an end
+    solution: GraphSolution | None
+    openings: tuple[GraphMove, ...]
+
+
+def answer(args: Namespace) -> None:
+    # What the user's code prints must not land in the JSON or the CSV.
+    with redirect_stdout(sys.stderr), warnings.catch_warnings(action="always", category=RuntimeWarning):
+        warnings.showwarning = lambda message, *_: say(
+            f"symcount: note: {message}"
+        )  # at once, before a long wait
+        with _engine_for_all_questions(args) as engine:
+            findings = _find(model_named(args.game), args, engine)
+    if args.format == "json":
+        write_json({"model": args.game, **question_record(args), **_record(findings), **VERSION}, sys.stdout)
+    elif args.format == "csv":
+        say("\n\n".join([_heading(findings, args), *_verdict(findings, args)]))
+        write_csv(_csv_rows(findings, args.by_ply), sys.stdout)
+    else:
+        blocks = [_heading(findings, args), counts_table("outcome", findings.counts).text()]
+        if args.by_ply:
+            blocks += [
+                f"{name.title()} by ply:\n{plies_table(counts).text()}"
+                for name, counts in findings.counts.items()
+            ]
+        print(*blocks, *_verdict(findings, args), sep="\n\n")
+
+
+@contextmanager
+def _engine_for_all_questions(args: Namespace) -> Iterator[Engine]:
+    """An `Engine` gives each question the whole time limit. Here they share it."""
+    began = time.monotonic()
+    with engine_from(args) as engine, progress_bar() as show:
+
+        def report(stage: str, done: int, total: int | None) -> None:
+            if engine.time_limit and time.monotonic() - began > engine.time_limit:
+                raise TooLargeError(
+                    f"it took longer than the time limit of {engine.time_limit:g} s",
+                    try_one_of(higher("time_limit"), lower("max_ply")),
+                )
+            show(stage, done, total)
+
+        yield replace(engine, progress=report)
+
+
+def _find(model: Model, args: Namespace, engine: Engine) -> Findings:
+    graph = state_graph(model, max_ply=args.max_ply, trust_symmetries=args.trust_symmetries, engine=engine)
+    counts: dict[str, Counts[Any]] = {
+        "positions": graph.count_positions(),
+        "classes": graph.count_positions(up_to="symmetry"),
+    }
+    if args.max_ply is not None or not graph.has_cycles:
+        counts |= {"games": graph.count_games(), "odds": graph.random_play_odds()}
+    solution = graph.solve() if graph.has_values else None
+    return Findings(graph, counts, solution, graph.moves() if args.max_ply != 0 else ())
+
+
+def _heading(findings: Findings, args: Namespace) -> str:
+    graph = findings.graph
+    reach = "" if args.max_ply is None else f", as far as ply {args.max_ply}"
+    lines = [
+        f"Model: {args.game}, for {counted(graph.model.players, 'player')}{reach}",
+        *board_lines(graph.model.start),
+        f"Symmetries: a group of order {graph.group_order:,}",
+    ]
+    if "games" not in findings.counts:
+        lines.append("A position can come again, so games and odds need --max-ply.")
+    return "\n".join(lines)
+
+
+def _verdict(findings: Findings, args: Namespace) -> list[str]:
+    solution = findings.solution
+    if solution is None and findings.graph.model.players > 2:
+        value = "Perfect play has no value with more than two players."
+    elif solution is None:
+        value = f"The game goes on past ply {args.max_ply}, so its value is not known."
+    elif solution.plies is None:
+        value = "Value: 0."
+    else:
+        value = f"Value: {solution.value}, with {counted(solution.plies, 'move')} left."
+    return [value, graph_moves_table(findings.openings).text()] if findings.openings else [value]
+
+
+def _record(findings: Findings) -> dict[str, Any]:
+    graph, solution = findings.graph, findings.solution
+    counts = dict.fromkeys(["positions", "classes", "games", "odds"]) | {
+        name: counts_record(counts) for name, counts in findings.counts.items()
+    }
+    return {
+        "start": graph.model.start,
+        "players": graph.model.players,
+        "group_order": graph.group_order,
+        "has_cycles": graph.has_cycles,
+        **counts,
+        "value": solution and solution.value,
+        "plies": solution and solution.plies,
+        "moves": [
+            vars(move) | {"boards": list(map(board_record, move.boards))} for move in findings.openings
+        ],
+    }
+
+
+def _csv_rows(findings: Findings, by_ply: bool) -> Iterator[list[str]]:
+    yield ["count", *["ply"] * by_ply, "outcome", "figure"]
+    for name, whole in findings.counts.items():
+        parts = {(str(ply),): row for ply, row in whole.by_ply.items()} if by_ply else {(): whole}
+        for ply, counts in parts.items():
+            for outcome, figure in counts.by_outcome.items():
+                yield [name, *ply, outcome_name(outcome), in_full(figure)]
