@@ -94,6 +94,7 @@ GAME_METHODS = {
     "play": "self, *cells",
     "drop": "self, columns, *, first=1",
     "drop_moves": "self, columns, *, first=1",
+    "read_moves": "self, text",
     "canonicalize": "self, board, *, marks=None, order='rows'",
 }
 GAME_PROPERTIES = (
