@@ -16,8 +16,8 @@ from sides import Job, Side, Timed, unmatched
 
 import symcount
 from symcount import Engine, Game, TooLargeError
+from symcount._contract.requests import VALUE, Request
 from symcount._game import start_of
-from symcount._methods.requests import VALUE, Request
 from symcount._planner.planner import Planner
 
 ENGINE = Engine("search", threads=2, memory_limit=4 << 30)

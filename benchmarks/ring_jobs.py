@@ -7,8 +7,8 @@ from sides import Job, Timed
 
 import symcount
 from symcount import Engine, Game
+from symcount._contract.requests import GAMES, Request
 from symcount._game import start_of
-from symcount._methods.requests import GAMES, Request
 from symcount._planner.planner import Planner
 
 SHARE = 22  # one task in so many

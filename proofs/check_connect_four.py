@@ -3,10 +3,10 @@
 from dataclasses import asdict
 from typing import Any
 
-import reference
-from harness import Checks, Proof, equal, holds
 from independent import connect_four, falling, rules
 from record_results import CONNECT
+from support import reference
+from support.harness import Checks, Proof, equal, holds
 
 import symcount
 from symcount import Engine, Game

@@ -9,8 +9,8 @@ from fractions import Fraction
 from statistics import median
 from typing import NamedTuple
 
-import reference
-from harness import Checks, Proof, equal, holds
+from support import reference
+from support.harness import Checks, Proof, equal, holds
 
 import symcount
 from symcount import Estimate, Game

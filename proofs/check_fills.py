@@ -6,8 +6,8 @@ from math import prod
 from typing import Any
 
 import sympy
-from harness import Checks, Proof, equal
 from independent import rules
+from support.harness import Checks, Proof, equal
 
 from symcount import Engine, Fills, Game, count_fills, fill_odds
 

@@ -5,10 +5,10 @@ from itertools import islice, product
 from typing import Any
 
 import sympy
-from harness import Checks, Proof, equal
 from independent import rules, strips
 from independent.oracle import Oracle
-from reference import DATA
+from support.harness import Checks, Proof, equal
+from support.reference import DATA
 from sympy.polys.ring_series import rs_mul, rs_series_inversion
 
 from symcount import fill_generating_function

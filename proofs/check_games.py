@@ -3,9 +3,9 @@
 from dataclasses import asdict
 from fractions import Fraction
 
-from harness import Checks, Proof, equal
 from independent import rules
 from independent.oracle import Oracle
+from support.harness import Checks, Proof, equal
 from sympy import binomial, factorial
 
 from symcount import Engine, Game, count_games, count_tic_tac_toe_games, random_play_odds

@@ -5,9 +5,9 @@ The formulas are in independent/square_games.py and independent/square_positions
 
 from dataclasses import asdict
 
-import reference
-from harness import Checks, Proof, equal
 from independent import square_games, square_positions
+from support import reference
+from support.harness import Checks, Proof, equal
 
 from symcount import Engine, Game, count_games, count_positions
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-import reference
-from harness import Checks, Proof, equal
+from support import reference
+from support.harness import Checks, Proof, equal
 
 from symcount import Board, Counts, Model, StateGraph, state_graph
 from symcount.examples import (

@@ -10,8 +10,8 @@ from functools import cache, partial
 from itertools import product
 from typing import Any
 
-import reference
-from harness import Checks, Proof, equal
+from support import reference
+from support.harness import Checks, Proof, equal
 
 import symcount
 from symcount import Game, Tally

@@ -5,10 +5,9 @@ from fractions import Fraction
 from math import comb, perm
 from typing import Any
 
-import reference
-import sample_values
-from harness import Checks, Proof, equal, holds
 from independent import lengths, qubic, rules, sampled_positions
+from support import reference, sample_values
+from support.harness import Checks, Proof, equal, holds
 
 import symcount
 from symcount import Engine, Game, InvalidBoardError

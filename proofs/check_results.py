@@ -7,10 +7,9 @@ from math import perm
 from typing import Any
 
 import record_results
-import reference
-import results_page
-from harness import Checks, Proof, equal, holds
 from independent import checksum, lengths, rules, square_games, square_positions, subset_sums
+from support import reference, results_page
+from support.harness import Checks, Proof, equal, holds
 
 import symcount
 from symcount import Engine, Game

@@ -7,7 +7,7 @@ import random
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 
-from harness import Checks, Proof, equal
+from support.harness import Checks, Proof, equal
 
 import symcount
 from symcount import Engine, Game

@@ -5,8 +5,8 @@ The transform is in independent/subset_sums.py.
 
 from dataclasses import asdict
 
-from harness import Checks, Proof, equal
 from independent import rules, subset_sums
+from support.harness import Checks, Proof, equal
 
 from symcount import Engine, Game, count_games, count_positions
 

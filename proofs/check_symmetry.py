@@ -6,8 +6,8 @@ from math import prod
 
 import numpy as np
 import sympy
-from harness import Checks, Proof, equal, holds
 from independent import oracle, rules
+from support.harness import Checks, Proof, equal, holds
 from sympy.combinatorics import DihedralGroup, Permutation, PermutationGroup
 from sympy.combinatorics.homomorphisms import is_isomorphic
 

@@ -3,8 +3,8 @@
 import json
 from dataclasses import asdict
 
-import reference
-from harness import Checks, Proof, equal, holds
+from support import reference
+from support.harness import Checks, Proof, equal, holds
 
 import symcount
 from symcount import Engine, Game, UnsupportedError

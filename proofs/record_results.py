@@ -15,8 +15,7 @@ import sys
 import time
 from typing import Any
 
-import reference
-import results_page
+from support import reference, results_page
 
 PUBLISHED = "matches a publication"
 TWO_METHODS = "two independent methods agree"

@@ -27,6 +27,10 @@ PARTS = [
     "_planner",
     "_strips",
     "_methods",
+    "_walks",
+    "_arithmetic",
+    "_costs",
+    "_contract",
     "_tables",
     "_proofs",
     "_runtime",
@@ -207,13 +211,10 @@ def test_no_method_knows_another():
 
 def test_transfer_finds_its_boards_with_none_of_frontiers_code():
     def shared_files(method):
-        return {b[1] for a, b in imports() if a[:2] == ("_methods", method) and b[0] == "_methods"} - {method}
+        used = {b for a, b in imports() if a[:2] == ("_methods", method)}
+        return {b[1] for b in used if b[0] in ("_methods", "_walks", "_arithmetic")}
 
-    planning, arithmetic = (
-        {"description", "requests", "rows", "reading", "forecasting"},
-        {"burnside", "line_free"},
-    )
-    assert shared_files("transfer") & shared_files("frontier") == planning | arithmetic
+    assert shared_files("transfer") & shared_files("frontier") == {"burnside", "line_free"}
 
 
 def test_numba_is_entered_by_one_door():

@@ -1,2 +1,1 @@
-"""The ways to count, one folder each. A method knows the rules, the runtime and the files beside it here,
-and never another method."""
+"""The ways to count, one folder each. A method never imports another."""

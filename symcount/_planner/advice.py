@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from symcount._contract.description import Method
+from symcount._contract.requests import FILLS, GAMES, ODDS, Question, Request
 from symcount._errors import NoRoom
-from symcount._methods.description import Method
-from symcount._methods.requests import FILLS, GAMES, ODDS, Question, Request
 from symcount._planner.methods import able_methods
 from symcount._runtime.resources import Resources
 from symcount._views.wording import LATER_START, argument, higher, lower, question, try_one_of

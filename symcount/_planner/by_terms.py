@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from symcount._methods.burnside import mean_rows
-from symcount._methods.description import WITH_CLASSES, Cost, Method
-from symcount._methods.requests import POSITIONS, Request, Runner
-from symcount._methods.rows import Row
+from symcount._arithmetic.burnside import mean_rows
+from symcount._contract.description import WITH_CLASSES, Cost, Method
+from symcount._contract.requests import POSITIONS, Request, Runner
+from symcount._contract.rows import Row
 from symcount._runtime.job import Job
 from symcount._runtime.resources import Resources
 

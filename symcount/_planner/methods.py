@@ -8,14 +8,14 @@ from heapq import heappop, heappush
 from math import isfinite
 from typing import Any, NamedTuple
 
+from symcount._contract.description import Cost, Method
+from symcount._contract.requests import Request
 from symcount._errors import UnsupportedError
 from symcount._methods.columns import COLUMNS
-from symcount._methods.description import Cost, Method
 from symcount._methods.frontier import FRONTIER
 from symcount._methods.layers import LAYERS
 from symcount._methods.memo import MEMO
 from symcount._methods.planes import PLANES
-from symcount._methods.requests import Request
 from symcount._methods.ring import RING
 from symcount._methods.search import SEARCH
 from symcount._methods.transfer import TRANSFER

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+from symcount._contract.description import Method
+from symcount._contract.requests import Answer, Request
 from symcount._errors import TooLargeError
-from symcount._methods.description import Method
-from symcount._methods.requests import Answer, Request
 from symcount._planner.advice import advice_for
 from symcount._planner.engine import Engine, engine_or_default
 from symcount._planner.methods import INSTANT, Plan, able_methods, cheapest_first, seconds_without_kernels

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
+from symcount._contract.requests import Answer, Request
 from symcount._errors import TooLargeError, VerificationError
-from symcount._methods.requests import Answer, Request
 from symcount._planner.methods import INSTANT, Plan, able_methods, cheapest_first
 from symcount._planner.planner import Planner
 from symcount._results import Verified

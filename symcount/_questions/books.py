@@ -7,11 +7,10 @@ from functools import partial
 
 import numpy as np
 
+from symcount._contract.requests import SOLUTION, Inquiry, Request
+from symcount._contract.rows import Solved
+from symcount._costs.table_size import positions_by_depth
 from symcount._errors import NoRoom, TooLargeError
-from symcount._methods.requests import SOLUTION, Inquiry, Request
-from symcount._methods.rows import Solved
-from symcount._methods.scored import solved_from
-from symcount._methods.table_size import positions_by_depth
 from symcount._planner.engine import Engine
 from symcount._planner.planner import Planner
 from symcount._questions.tables import inquire
@@ -22,6 +21,7 @@ from symcount._runtime.resources import Resources
 from symcount._runtime.tasks import Result, Task
 from symcount._tables.stores import NO_SCORE, BookStore
 from symcount._views.wording import argument, count_text, size_text
+from symcount._walks.scored import solved_from
 
 _CLASS_BYTES, _CELL_BYTES = 2000, 60  # while the book is being made
 

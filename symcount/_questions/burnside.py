@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from symcount._contract.requests import GAMES, Request
+from symcount._contract.rows import OUTCOMES, Row
 from symcount._errors import InvalidArgumentError
 from symcount._game import Game
-from symcount._methods.requests import GAMES, Request
-from symcount._methods.rows import OUTCOMES, Row
 from symcount._planner.engine import Engine
 from symcount._planner.planner import Planner
 from symcount._questions.fills import count_fills

@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import Any
 
+from symcount._arithmetic.burnside import mean
 from symcount._errors import whole_number
 from symcount._game import Game, start_of
-from symcount._methods.burnside import mean
 from symcount._rules.start import Start
 from symcount._rules.symmetry import cycles
 from symcount._rules.text import EMPTY

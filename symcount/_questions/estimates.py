@@ -9,10 +9,10 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
+from symcount._contract.description import require_allowed
+from symcount._contract.rows import OUTCOMES, Row
 from symcount._errors import InvalidArgumentError, brief, whole_number
 from symcount._game import Game, start_of
-from symcount._methods.description import require_allowed
-from symcount._methods.rows import OUTCOMES, Row
 from symcount._planner.engine import Engine, engine_or_default
 from symcount._questions.query import probability, start_of_fills
 from symcount._results import Estimate, Fills, Tally

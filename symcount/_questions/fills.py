@@ -6,10 +6,10 @@ from functools import partial
 from operator import sub
 from typing import Any
 
+from symcount._contract.requests import FILLS, Request
+from symcount._contract.rows import FillRow
 from symcount._errors import InvalidArgumentError
 from symcount._game import Game
-from symcount._methods.requests import FILLS, Request
-from symcount._methods.rows import FillRow
 from symcount._planner.engine import Engine
 from symcount._questions.query import Query, checked_up_to, probability, start_of_fills
 from symcount._results import Fills, LazyRows

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from symcount._costs.forecasting import HOUR, Need
 from symcount._errors import MAX_CELLS, InvalidArgumentError, TooLargeError, brief, whole_number
-from symcount._methods.forecasting import HOUR, Need
 from symcount._planner.planner import Planner
 from symcount._results import Fills, Forecast
 from symcount._runtime.resources import Resources

@@ -3,9 +3,9 @@
 from fractions import Fraction
 from functools import partial
 
+from symcount._contract.requests import GAMES, ODDS, Request
+from symcount._contract.rows import Row
 from symcount._game import Game, start_of
-from symcount._methods.requests import GAMES, ODDS, Request
-from symcount._methods.rows import Row
 from symcount._planner.engine import Engine
 from symcount._questions.query import Query, checked_up_to, depth_for, tally_of_sequences
 from symcount._results import Tally

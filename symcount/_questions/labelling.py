@@ -13,10 +13,10 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from symcount._contract.requests import Inquiry, Request
+from symcount._contract.rows import Solved
 from symcount._errors import InvalidArgumentError, InvalidBoardError, TooLargeError, UnsupportedError
 from symcount._game import Game, start_of
-from symcount._methods.requests import Inquiry, Request
-from symcount._methods.rows import Solved
 from symcount._methods.search import is_quick
 from symcount._planner.engine import Engine
 from symcount._planner.methods import able_methods

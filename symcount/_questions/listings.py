@@ -6,14 +6,14 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
+from symcount._contract.description import require_allowed
 from symcount._errors import InvalidArgumentError, TooLargeError, brief
 from symcount._game import Game, start_of
-from symcount._methods.description import require_allowed
-from symcount._methods.listing import ALLOWS, fills_with, games_of, group_for
 from symcount._questions.query import checked_up_to, start_of_fills
 from symcount._results import Position, Tabular
 from symcount._rules.play import board_of, marks_of
 from symcount._rules.text import board_text
+from symcount._walks.listing import ALLOWS, fills_with, games_of, group_for
 
 _KINDS = {(True, False): "x_only", (False, True): "o_only", (True, True): "both", (False, False): "neither"}
 

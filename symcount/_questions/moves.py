@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from symcount._contract.requests import Inquiry, Request
+from symcount._contract.rows import Solved, Solver
 from symcount._errors import (
     InvalidArgumentError,
     SymcountError,
@@ -12,8 +14,6 @@ from symcount._errors import (
     whole_number,
 )
 from symcount._game import Game, start_of
-from symcount._methods.requests import Inquiry, Request
-from symcount._methods.rows import Solved, Solver
 from symcount._planner.engine import Engine
 from symcount._planner.planner import Planner
 from symcount._questions.games import games_query, odds_query

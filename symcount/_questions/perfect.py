@@ -2,9 +2,9 @@
 
 from functools import partial
 
+from symcount._contract.requests import PERFECT_GAMES, SOLUTION, VALUE, VALUES, Inquiry, Request
+from symcount._contract.rows import Row, Solved, Solver
 from symcount._game import Game, start_of
-from symcount._methods.requests import PERFECT_GAMES, SOLUTION, VALUE, VALUES, Inquiry, Request
-from symcount._methods.rows import Row, Solved, Solver
 from symcount._planner.engine import Engine
 from symcount._planner.planner import Planner
 from symcount._questions.query import (

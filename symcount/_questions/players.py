@@ -8,9 +8,9 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
+from symcount._contract.description import require_allowed
 from symcount._errors import InvalidArgumentError, brief
 from symcount._game import Game, start_of
-from symcount._methods.description import require_allowed
 from symcount._planner.engine import Engine
 from symcount._planner.planner import Planner
 from symcount._questions.games import random_play_odds
@@ -37,8 +37,8 @@ def play_odds(
     if names == ["random", "random"]:
         with lacking("max_ply"):
             return random_play_odds(game, engine=engine)
-    from symcount._methods.played import ALLOWS, played_odds
     from symcount._questions.policies import policies_of
+    from symcount._walks.played import ALLOWS, played_odds
 
     require_allowed(start, "play_odds", ALLOWS)
     with planner.resources() as resources:
@@ -74,9 +74,9 @@ def evaluate_policy(
         raise InvalidArgumentError(f"side must be 'X' or 'O', not {brief(side)}")
     if not callable(policy):
         raise InvalidArgumentError(f"policy must be a function of an array of boards, not {brief(policy)}")
-    from symcount._methods.evaluation import evaluated
-    from symcount._methods.played import ALLOWS
     from symcount._questions.policies import chances_from
+    from symcount._walks.evaluation import evaluated
+    from symcount._walks.played import ALLOWS
 
     require_allowed(start, "evaluate_policy", ALLOWS)
     with planner.resources() as resources:

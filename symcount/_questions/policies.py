@@ -13,10 +13,9 @@ from typing import Any
 
 import numpy as np
 
+from symcount._costs.table_size import moves_at, positions_by_depth
 from symcount._errors import InvalidArgumentError, InvalidBoardError, brief
 from symcount._game import Game, start_of
-from symcount._methods.played import BEST, Policy, require_room
-from symcount._methods.table_size import moves_at, positions_by_depth
 from symcount._notation import read_move
 from symcount._planner.engine import Engine
 from symcount._questions.tables import solved_table
@@ -25,6 +24,7 @@ from symcount._rules.rules import Rules
 from symcount._rules.start import Move, Start
 from symcount._rules.text import board_text
 from symcount._runtime.resources import Resources
+from symcount._walks.played import BEST, Policy, require_room
 
 
 def policies_of(

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+from symcount._contract.requests import LISTING, POSITIONS, Request
+from symcount._contract.rows import Listed, Row
 from symcount._game import Game, start_of
-from symcount._methods.requests import LISTING, POSITIONS, Request
-from symcount._methods.rows import Listed, Row
 from symcount._planner.engine import Engine
 from symcount._planner.planner import Planner
 from symcount._questions.query import Query, checked_up_to, depth_for, tally_of_positions

@@ -4,9 +4,9 @@ import io
 import os
 from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
+from symcount._contract.requests import PROOF, Request
 from symcount._errors import CheckpointError, InvalidArgumentError, InvalidBoardError
 from symcount._game import Game, start_of
-from symcount._methods.requests import PROOF, Request
 from symcount._notation import read_marks
 from symcount._planner.engine import Engine
 from symcount._questions.query import Query, checked_path

@@ -6,10 +6,10 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
+from symcount._contract.requests import EQUIVALENT_MOVES, SYMMETRY, Answer, Request
+from symcount._contract.rows import Row, Solved
 from symcount._errors import InvalidArgumentError, brief, whole_number
 from symcount._game import Game, start_of
-from symcount._methods.requests import EQUIVALENT_MOVES, SYMMETRY, Answer, Request
-from symcount._methods.rows import Row, Solved
 from symcount._notation import read_marks
 from symcount._planner.engine import Engine
 from symcount._planner.planner import Planner

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from typing import Any
 
+from symcount._contract.requests import Inquiry, Request
+from symcount._contract.rows import Solver
 from symcount._errors import InvalidArgumentError, InvalidBoardError, TooLargeError, brief
 from symcount._game import Game, start_of
-from symcount._methods.requests import Inquiry, Request
-from symcount._methods.rows import Solver
 from symcount._notation import read_move
 from symcount._notation.transcripts import cell_words
 from symcount._planner.engine import Engine

@@ -9,12 +9,11 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
+from symcount._contract.requests import OUTCOMES, SCORES, Answer, Inquiry, Request, inquiry_of
+from symcount._contract.rows import Outcomes, Solved, Solver, by_outcome
+from symcount._costs.table_size import positions_by_depth
 from symcount._errors import CheckpointError, InvalidArgumentError, InvalidBoardError, brief
 from symcount._game import Game, start_of
-from symcount._methods.requests import OUTCOMES, SCORES, Answer, Inquiry, Request, inquiry_of
-from symcount._methods.rows import Outcomes, Solved, Solver, by_outcome
-from symcount._methods.scored import solved_from
-from symcount._methods.table_size import positions_by_depth
 from symcount._notation import read_marks
 from symcount._planner.engine import Engine, engine_or_default
 from symcount._planner.planner import Planner
@@ -23,6 +22,7 @@ from symcount._results import Solution, Tally
 from symcount._rules.legality import legal_position
 from symcount._rules.start import Move, Start
 from symcount._rules.text import EMPTY, board_text
+from symcount._walks.scored import solved_from
 
 if TYPE_CHECKING:
     from symcount._tables import Labels

@@ -17,10 +17,10 @@ Why it is right:
   earlier states, and each such *piece* is a task that shares nothing with the rest.
 """
 
-from symcount._methods import requests as ask
+from symcount._contract import requests as ask
+from symcount._contract.description import PLAIN, WITH_CLASSES, Method
+from symcount._contract.requests import Runner
 from symcount._methods.columns.forecast import cost_of, takes_later_starts
-from symcount._methods.description import PLAIN, WITH_CLASSES, Method
-from symcount._methods.requests import Runner
 from symcount._runtime.startup import Kernels
 
 

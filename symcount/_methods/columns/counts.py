@@ -10,8 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from symcount._arithmetic.burnside import mean, mean_rows
+from symcount._contract.requests import SYMMETRY, Request
+from symcount._contract.rows import Row, by_outcome, finished
 from symcount._errors import self_check
-from symcount._methods.burnside import mean, mean_rows
 from symcount._methods.columns.circuit import Circuit, line_free_circuit, position_circuit
 from symcount._methods.columns.forecast import Budget
 from symcount._methods.columns.kernels import (
@@ -29,8 +31,6 @@ from symcount._methods.columns.pieces import StemPiece
 from symcount._methods.columns.states import SIDE, Half, PlyBands, half_of
 from symcount._methods.columns.walks import WalkCounter, automaton_of
 from symcount._methods.columns.words import COUNT_BITS, TAKEN, Weights, WordBoard, count_digits, most_orders
-from symcount._methods.requests import SYMMETRY, Request
-from symcount._methods.rows import Row, by_outcome, finished
 from symcount._rules.start import Start
 from symcount._runtime.job import Job
 from symcount._runtime.tasks import Result, Task, stop_if_abandoned

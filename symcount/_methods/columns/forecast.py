@@ -5,13 +5,13 @@ from functools import cached_property
 from math import factorial, perm, pi, prod, sqrt
 from typing import Any, NamedTuple
 
+from symcount._contract.description import Cost
+from symcount._contract.requests import ODDS, POSITIONS, Request
+from symcount._costs.forecasting import DAY, Need
 from symcount._errors import NoRoom, TooLargeError
 from symcount._methods.columns import words
 from symcount._methods.columns.pieces import LARGEST_SHARE, SMALL_PIECE, StemPiece, cut
 from symcount._methods.columns.words import Census, Stems, WordBoard
-from symcount._methods.description import Cost
-from symcount._methods.forecasting import DAY, Need
-from symcount._methods.requests import ODDS, POSITIONS, Request
 from symcount._rules.start import Start
 from symcount._runtime.resources import Resources
 from symcount._views.wording import size_text

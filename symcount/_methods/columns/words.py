@@ -12,7 +12,7 @@ from math import factorial, lcm, prod
 from operator import mul
 from typing import Any, NamedTuple
 
-from symcount._methods.requests import Request
+from symcount._contract.requests import Request
 from symcount._runtime.tasks import stop_if_abandoned
 
 PLAYERS, TAKEN = "XO", "_"

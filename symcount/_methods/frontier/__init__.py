@@ -9,9 +9,9 @@ Why it is right:
   only if each of its cells is.
 """
 
-from symcount._methods.description import PLAIN, WITH_CLASSES, Method
+from symcount._contract.description import PLAIN, WITH_CLASSES, Method
+from symcount._contract.requests import ANY_LINES, FILLS, GAMES, ODDS, POSITIONS, Runner
 from symcount._methods.frontier.forecast import cost_of
-from symcount._methods.requests import ANY_LINES, FILLS, GAMES, ODDS, POSITIONS, Runner
 from symcount._runtime.startup import Kernels
 
 

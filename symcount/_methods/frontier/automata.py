@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symcount._costs.sweep_order import across_levels
 from symcount._methods.frontier.units import Breakable, Units
-from symcount._methods.reading import across_levels
 from symcount._runtime.kernels import inlined, kernel, prefetch
 from symcount._runtime.tasks import Array, stop_if_abandoned
 

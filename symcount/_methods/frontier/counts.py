@@ -3,13 +3,13 @@
 from math import comb
 from typing import NamedTuple
 
+from symcount._arithmetic.burnside import mean_rows, terms_of
+from symcount._arithmetic.line_free import fills_from, games_from, odds_from
+from symcount._contract.requests import Request
+from symcount._contract.rows import FillRow, Row, by_outcome, finished
 from symcount._errors import self_check
-from symcount._methods.burnside import mean_rows, terms_of
 from symcount._methods.frontier.sweeps import ANYTHING, JUST_WON, LINE_FREE, Rule, Sweep, run_sweeps
 from symcount._methods.frontier.units import Goal, Total, UnitBoard, is_lean
-from symcount._methods.line_free import fills_from, games_from, odds_from
-from symcount._methods.requests import Request
-from symcount._methods.rows import FillRow, Row, by_outcome, finished
 from symcount._rules.start import Start
 from symcount._rules.text import OPPONENT
 from symcount._runtime.job import Job

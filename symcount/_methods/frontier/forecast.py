@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from math import isqrt, prod
 from typing import Any
 
-from symcount._methods.burnside import terms_bytes, terms_of
-from symcount._methods.description import Cost, seconds_for
-from symcount._methods.forecasting import Need, sweep_widths
+from symcount._arithmetic.burnside import terms_bytes, terms_of
+from symcount._arithmetic.wide_integers import moduli_for
+from symcount._contract.description import Cost, seconds_for
+from symcount._contract.requests import FILLS, POSITIONS, Request
+from symcount._costs.forecasting import Need, sweep_widths
 from symcount._methods.frontier.units import Goal, UnitBoard, Units, best_cut, is_lean
-from symcount._methods.requests import FILLS, POSITIONS, Request
-from symcount._methods.wide_integers import moduli_for
 from symcount._runtime.resources import Resources
 from symcount._views.wording import count_text
 

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symcount._arithmetic.patterns import Choice, Pattern
+from symcount._arithmetic.wide_integers import SPARE_MODULUS, WORD, from_residues, moduli_for
 from symcount._errors import NoRoom, TooLargeError
 from symcount._methods.frontier import forecast
 from symcount._methods.frontier.automata import BOTH, Automaton, Builder, OutOfRoomError, minimal, walk
 from symcount._methods.frontier.units import Goal, Total, UnitBoard, Units, best_cut
 from symcount._methods.frontier.vectors import Window, add_vectors, lane_masks, rough_paths
-from symcount._methods.patterns import Choice, Pattern
-from symcount._methods.wide_integers import SPARE_MODULUS, WORD, from_residues, moduli_for
 from symcount._runtime.job import Job
 from symcount._runtime.tasks import Array, Result, StoredArray, Task, load, stop_if_abandoned
 from symcount._runtime.vectors import LANES

@@ -11,8 +11,8 @@ from functools import cached_property
 from math import comb
 from typing import NamedTuple
 
-from symcount._methods.patterns import FIRST, NOBODY, SECOND, Choice, Pattern, pattern_classes
-from symcount._methods.reading import reading_order, unit_numbers
+from symcount._arithmetic.patterns import FIRST, NOBODY, SECOND, Choice, Pattern, pattern_classes
+from symcount._costs.sweep_order import reading_order, unit_numbers
 from symcount._rules.start import Start
 from symcount._rules.symmetry import Permutation, cycles
 from symcount._runtime.tasks import stop_if_abandoned

@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
+from symcount._arithmetic.wide_integers import WORD
 from symcount._methods.frontier.units import Goal, Total
-from symcount._methods.wide_integers import WORD
 from symcount._runtime.kernels import inlined, kernel, prefetch
 from symcount._runtime.tasks import Array
 from symcount._runtime.vectors import LANES, load, store

@@ -8,13 +8,13 @@ Why it is right:
   Burnside's sum for games is a weighted sum over shards, and needs no pass of its own.
 """
 
-from symcount._methods import requests as ask
-from symcount._methods.description import EVERY_UP_TO, PLAIN, WITH_CLASSES, Method
+from symcount._contract import requests as ask
+from symcount._contract.description import EVERY_UP_TO, PLAIN, WITH_CLASSES, Method
+from symcount._contract.requests import ANY_LINES, Runner
 from symcount._methods.layers.forecast import cost_of
-from symcount._methods.requests import ANY_LINES, Runner
-from symcount._methods.scored import FROM_SCORES, answered_from
 from symcount._rules.start import Start
 from symcount._runtime.startup import Kernels
+from symcount._walks.scored import FROM_SCORES, answered_from
 
 
 def _load() -> list[Runner]:

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symcount._arithmetic.wide_integers import DIGIT_BITS, carried, trimmed
+from symcount._contract.rows import sign
 from symcount._errors import self_check
 from symcount._methods.layers import kernels
 from symcount._methods.layers.equivalent import EquivalentMoves
 from symcount._methods.layers.kernels import CHILD, KEY, NO_MOVE, PARENT, RUNNING, UNREACHED, masks_on
 from symcount._methods.layers.shards import Batch, Bundle, ChildRanker, Geometry, patterns_at
-from symcount._methods.rows import sign
-from symcount._methods.wide_integers import DIGIT_BITS, carried, trimmed
 from symcount._rules.rules import LOSING_LINE, NO_LINE, WINNING_LINE
 from symcount._runtime.kernels import kernel
 from symcount._runtime.tasks import Array, Result, StoredArray, load

@@ -7,14 +7,14 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from symcount._arithmetic.wide_integers import number_of
+from symcount._contract.rows import Listed
 from symcount._errors import TooLargeError
 from symcount._methods.layers.blocks import VECTOR_ORDER
 from symcount._methods.layers.forecast import shortage
 from symcount._methods.layers.kernels import RUNNING, UNREACHED
 from symcount._methods.layers.passes import LayerArrays, Passes
 from symcount._methods.layers.shards import Geometry, patterns_at, rank_of
-from symcount._methods.rows import Listed
-from symcount._methods.wide_integers import number_of
 from symcount._rules.start import Start
 from symcount._rules.text import EMPTY
 from symcount._runtime.checkpoint import SavedArray

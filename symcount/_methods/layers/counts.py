@@ -6,16 +6,16 @@ from fractions import Fraction
 
 import numpy as np
 
+from symcount._arithmetic.burnside import fixed_positions, mean
+from symcount._contract.requests import EQUIVALENT_MOVES, LISTING, SYMMETRY, Request
+from symcount._contract.rows import Listed, Outcomes, Row, Scores, by_outcome, by_value
 from symcount._errors import TooLargeError
-from symcount._methods.burnside import fixed_positions, mean
 from symcount._methods.layers import kernels
 from symcount._methods.layers.blocks import Block, Weighing, count_classes
 from symcount._methods.layers.boards import Finder, Vectors, listed, listing_bytes
 from symcount._methods.layers.equivalent import EquivalentMoves
 from symcount._methods.layers.forecast import values_need_no_reach, vector_bytes
 from symcount._methods.layers.passes import LayerArrays, Passes
-from symcount._methods.requests import EQUIVALENT_MOVES, LISTING, SYMMETRY, Request
-from symcount._methods.rows import Listed, Outcomes, Row, Scores, by_outcome, by_value
 from symcount._rules.start import Start
 from symcount._runtime.job import Job
 from symcount._runtime.tasks import Array, load

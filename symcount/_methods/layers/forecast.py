@@ -6,12 +6,12 @@ from itertools import pairwise
 from math import factorial
 from typing import Any
 
-from symcount._methods import requests as ask
-from symcount._methods.description import Cost, seconds_for
-from symcount._methods.forecasting import Need
-from symcount._methods.requests import EQUIVALENT_MOVES, Request
-from symcount._methods.table_size import arrangements, moves_at, survivors
-from symcount._methods.wide_integers import digit_bytes
+from symcount._arithmetic.wide_integers import digit_bytes
+from symcount._contract import requests as ask
+from symcount._contract.description import Cost, seconds_for
+from symcount._contract.requests import EQUIVALENT_MOVES, Request
+from symcount._costs.forecasting import Need
+from symcount._costs.table_size import arrangements, moves_at, survivors
 from symcount._rules.start import Start
 from symcount._rules.symmetry import list_bytes
 from symcount._runtime.resources import Resources

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symcount._arithmetic.wide_integers import DIGIT_BITS, digit_bytes
 from symcount._errors import TooLargeError, self_check
 from symcount._methods.layers import blocks
 from symcount._methods.layers.blocks import Block, Weighing
@@ -25,7 +26,6 @@ from symcount._methods.layers.forecast import (
 )
 from symcount._methods.layers.kernels import CHILD, PARENT, RUNNING
 from symcount._methods.layers.shards import Bundle, Geometry, Layer, bundles
-from symcount._methods.wide_integers import DIGIT_BITS, digit_bytes
 from symcount._rules.start import Start
 from symcount._runtime.job import Job
 from symcount._runtime.mapped import SpilledArray

@@ -13,12 +13,12 @@ It needs only the standard library. It serves small boards and late positions, a
 the other methods.
 """
 
-from symcount._methods import requests as ask
-from symcount._methods.description import EVERY_UP_TO, PLAIN, WITH_CLASSES, Method
+from symcount._contract import requests as ask
+from symcount._contract.description import EVERY_UP_TO, PLAIN, WITH_CLASSES, Method
+from symcount._contract.requests import ANY_LINES, Runner
 from symcount._methods.memo import counts, fills
 from symcount._methods.memo.forecast import cost_of
-from symcount._methods.requests import ANY_LINES, Runner
-from symcount._methods.scored import FROM_SCORES, answered_from
+from symcount._walks.scored import FROM_SCORES, answered_from
 
 
 def _load() -> list[Runner]:

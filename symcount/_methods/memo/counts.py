@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from symcount._arithmetic.burnside import fixed_positions
+from symcount._contract.requests import EQUIVALENT_MOVES, LISTING, SYMMETRY, Request
+from symcount._contract.rows import Listed, Outcomes, Row, Scores, by_outcome, by_value, sign
 from symcount._errors import self_check
-from symcount._methods.burnside import fixed_positions
 from symcount._methods.memo.canonical import canonicalize, images_of
 from symcount._methods.memo.sequences import one_move_of_each_class, orbits_of_games
 from symcount._methods.memo.table import Entry, Table, build_table, check_room, root_of
 from symcount._methods.memo.vectors import OutcomeVector, add_up_vectors, by_length, checked_vectors
-from symcount._methods.requests import EQUIVALENT_MOVES, LISTING, SYMMETRY, Request
-from symcount._methods.rows import Listed, Outcomes, Row, Scores, by_outcome, by_value, sign
 from symcount._rules.play import marks_of
 from symcount._rules.start import Start
 from symcount._rules.symmetry import image

@@ -4,11 +4,11 @@ from collections import Counter
 from math import comb
 from operator import xor
 
+from symcount._arithmetic.burnside import fixed_in_class
+from symcount._contract.requests import SYMMETRY, Request
+from symcount._contract.rows import FillRow
 from symcount._errors import self_check
-from symcount._methods.burnside import fixed_in_class
 from symcount._methods.memo.canonical import canonicalize, mark_images, multiplicity
-from symcount._methods.requests import SYMMETRY, Request
-from symcount._methods.rows import FillRow
 from symcount._rules.play import board_of, marks_of
 from symcount._runtime.job import Job
 

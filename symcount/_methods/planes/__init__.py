@@ -9,11 +9,11 @@ Why it is right:
   mover's and share a cell that play has marked, which can have been the last move.
 """
 
-from symcount._methods.description import PLAIN, Cost, Method
-from symcount._methods.forecasting import Need
-from symcount._methods.requests import ANY_LINES, VALUES, Request, Runner
-from symcount._methods.rows import Row
-from symcount._methods.table_size import arrangements
+from symcount._contract.description import PLAIN, Cost, Method
+from symcount._contract.requests import ANY_LINES, VALUES, Request, Runner
+from symcount._contract.rows import Row
+from symcount._costs.forecasting import Need
+from symcount._costs.table_size import arrangements
 from symcount._rules.start import Start
 from symcount._runtime.resources import Resources
 from symcount._runtime.startup import Kernels

@@ -11,9 +11,9 @@ from math import comb
 
 import numpy as np
 
-from symcount._methods.bit_squares import transpose_squares
-from symcount._methods.requests import Request
-from symcount._methods.rows import Row, by_value, sign
+from symcount._arithmetic.bit_squares import transpose_squares
+from symcount._contract.requests import Request
+from symcount._contract.rows import Row, by_value, sign
 from symcount._rules.rules import NO_LINE, WINNING_LINE
 from symcount._rules.start import Start
 from symcount._runtime.job import Job

@@ -17,9 +17,9 @@ Why it is right:
 from math import comb
 from typing import Any
 
-from symcount._methods.description import PLAIN, Cost, Method
-from symcount._methods.forecasting import DAY, Need
-from symcount._methods.requests import GAMES, ODDS, POSITIONS, Request, Runner
+from symcount._contract.description import PLAIN, Cost, Method
+from symcount._contract.requests import GAMES, ODDS, POSITIONS, Request, Runner
+from symcount._costs.forecasting import DAY, Need
 from symcount._methods.ring.cube import cube_of, symmetries_of
 from symcount._rules.start import Start
 from symcount._runtime.resources import Resources

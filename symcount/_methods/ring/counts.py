@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symcount._arithmetic.line_free import games_from, odds_from
+from symcount._arithmetic.patterns import FIRST, NOBODY, pattern_classes
+from symcount._contract.requests import Request
+from symcount._contract.rows import Row, by_outcome, finished
 from symcount._errors import self_check
-from symcount._methods.line_free import games_from, odds_from
-from symcount._methods.patterns import FIRST, NOBODY, pattern_classes
-from symcount._methods.requests import Request
 from symcount._methods.ring.blocks import ring_of
 from symcount._methods.ring.cube import Cells, cube_of, surplus, symmetries_of
 from symcount._methods.ring.trace import Tracer
-from symcount._methods.rows import Row, by_outcome, finished
 from symcount._rules.start import Start
 from symcount._runtime.job import Job
 from symcount._runtime.tasks import Array, Result, Task, stop_if_abandoned

@@ -4,7 +4,7 @@ Odds and fills are frequencies in independent trials. A count of games is the me
 populations. Kernels take their random bits as input and return whole numbers, so a seed fixes every digit.
 """
 
-from symcount._methods.requests import ANY_LINES
+from symcount._contract.requests import ANY_LINES
 from symcount._methods.sampling.batches import Plan
 from symcount._methods.sampling.fills import fills
 from symcount._methods.sampling.games import games

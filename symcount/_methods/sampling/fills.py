@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symcount._arithmetic.bit_squares import transpose_squares
 from symcount._errors import self_check
-from symcount._methods.bit_squares import transpose_squares
 from symcount._methods.sampling import lanes
 from symcount._methods.sampling.batches import Plan, Randomness, check_room, parts, run_batches, summed
 from symcount._methods.sampling.board import FlatBoard, flat_board, marks_needed

@@ -13,7 +13,8 @@ from math import exp, prod
 
 import numpy as np
 
-from symcount._methods.bit_squares import transpose_squares
+from symcount._arithmetic.bit_squares import transpose_squares
+from symcount._costs.table_size import moves_at
 from symcount._methods.sampling import lanes
 from symcount._methods.sampling.batches import Plan, Randomness, check_room, parts, run_batches
 from symcount._methods.sampling.board import FlatBoard, flat_board, possible_endings, sequences_without_wins
@@ -27,7 +28,6 @@ from symcount._methods.sampling.intervals import (
     student_quantile,
 )
 from symcount._methods.sampling.longest import longest_without_a_line
-from symcount._methods.table_size import moves_at
 from symcount._rules.start import Start
 from symcount._runtime.job import Job
 from symcount._runtime.tasks import Array, stop_if_abandoned

@@ -12,9 +12,9 @@ Why it is right:
 import sys
 from typing import Any
 
-from symcount._methods import requests as ask
-from symcount._methods.description import PLAIN, Cost, Method, seconds_for
-from symcount._methods.requests import ANY_LINES, Request, Runner
+from symcount._contract import requests as ask
+from symcount._contract.description import PLAIN, Cost, Method, seconds_for
+from symcount._contract.requests import ANY_LINES, Request, Runner
 from symcount._rules.start import Start
 from symcount._runtime.resources import Resources
 from symcount._runtime.startup import Kernels

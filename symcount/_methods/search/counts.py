@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from symcount._contract.requests import SOLUTION, Answer, Request, inquiry_of
+from symcount._contract.rows import Solved, Solver
 from symcount._errors import TooLargeError, self_check
-from symcount._methods.proving import proof_by
-from symcount._methods.requests import SOLUTION, Answer, Request, inquiry_of
-from symcount._methods.rows import Solved, Solver
 from symcount._methods.search import MOST_CELLS_UNLIMITED
 from symcount._methods.search.four import Four
 from symcount._methods.search.four.bitboards import word_bits
@@ -20,6 +19,7 @@ from symcount._rules.start import Move, Start
 from symcount._runtime.job import Job
 from symcount._runtime.resources import OutOfTimeError
 from symcount._views.wording import accepts, argument, higher, try_one_of, value_only
+from symcount._walks.proving import proof_by
 
 _SECONDS_ON_A_LARGE_BOARD, _SECONDS_UNASKED = 10, 3
 _TABLES_BESIDE_A_PROOF = 0.7  # of the memory

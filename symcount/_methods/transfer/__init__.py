@@ -13,8 +13,8 @@ polynomials are too large, it evaluates them modulo a prime instead (`checksum`)
 
 from typing import Any
 
-from symcount._methods.description import PLAIN, WITH_CLASSES, Checksum, Method
-from symcount._methods.requests import ANY_LINES, FILLS, GAMES, ODDS, Request, Runner
+from symcount._contract.description import PLAIN, WITH_CLASSES, Checksum, Method
+from symcount._contract.requests import ANY_LINES, FILLS, GAMES, ODDS, Request, Runner
 from symcount._methods.transfer.forecast import checksum_cost_of, cost_of
 from symcount._runtime.job import Job
 

@@ -19,10 +19,10 @@ from typing import Any
 
 import numpy as np
 
+from symcount._arithmetic.line_free import choices, games_from, orders
+from symcount._contract.requests import FILLS, ODDS, Request
+from symcount._contract.rows import OUTCOMES, FillRow, Row
 from symcount._errors import NoRoom, TooLargeError
-from symcount._methods.line_free import choices, games_from, orders
-from symcount._methods.requests import FILLS, ODDS, Request
-from symcount._methods.rows import OUTCOMES, FillRow, Row
 from symcount._methods.transfer.counts import Sums, add_up_pieces, fill_sums
 from symcount._methods.transfer.forecast import EDGE_BYTES, WIDEST_BYTES
 from symcount._methods.transfer.pieces import LinePiece, UnitLines

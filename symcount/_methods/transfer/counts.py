@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from operator import ge
 
-from symcount._methods.burnside import mean_rows, terms_of
-from symcount._methods.line_free import fills_from, games_from, odds_from
-from symcount._methods.requests import Request
-from symcount._methods.rows import FillRow, Row, finished
+from symcount._arithmetic.burnside import mean_rows, terms_of
+from symcount._arithmetic.line_free import fills_from, games_from, odds_from
+from symcount._contract.requests import Request
+from symcount._contract.rows import FillRow, Row, finished
 from symcount._methods.transfer.forecast import units_to_fix
 from symcount._methods.transfer.pieces import LinePiece, UnitLines
 from symcount._methods.transfer.sweep import Totals, count_boards

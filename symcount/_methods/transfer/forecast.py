@@ -3,10 +3,10 @@
 from math import comb
 from typing import Any
 
-from symcount._methods.burnside import terms_bytes
-from symcount._methods.description import Cost, seconds_for
-from symcount._methods.forecasting import HOUR, Need, sweep_widths
-from symcount._methods.requests import FILLS, Request
+from symcount._arithmetic.burnside import terms_bytes
+from symcount._contract.description import Cost, seconds_for
+from symcount._contract.requests import FILLS, Request
+from symcount._costs.forecasting import HOUR, Need, sweep_widths
 from symcount._methods.transfer.pieces import UnitLines
 from symcount._runtime.resources import Resources
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from symcount._methods.reading import reading_order, unit_numbers
+from symcount._costs.sweep_order import reading_order, unit_numbers
 from symcount._rules.start import Start
 from symcount._rules.symmetry import Permutation
 from symcount._runtime.tasks import stop_if_abandoned

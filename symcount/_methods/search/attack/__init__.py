@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from symcount._methods.proving import too_large
 from symcount._methods.search.attack import board as layout
 from symcount._methods.search.attack import lemmas, numbers
 from symcount._methods.search.machine import Record
@@ -19,6 +18,7 @@ from symcount._rules.automorphisms import widest_group
 from symcount._rules.start import Move, Start
 from symcount._rules.text import BLOCKED, OPPONENT
 from symcount._runtime.tasks import Array
+from symcount._walks.proving import too_large
 
 _FEWEST_LEMMAS, _STEPS_IN_A_LEMMA = 1 << 10, 48
 

@@ -1,0 +1,1 @@
+"""What the scripts share: their harness, the reference figures, and the page of results."""

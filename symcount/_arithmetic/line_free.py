@@ -1,0 +1,53 @@
+"""From counts of line-free boards to games, odds and fills.
+
+No part of a line-free board has a line. So without gravity, its marks can have come in any order that the
+turns allow. With own pieces, exactly a!·b! sequences reach a board of a and b marks. With shared ones, t!
+reach a board of t marks. The sequences that stop at a ply are those that could have gone on from the ply
+before, less those that are still running.
+
+Wins are derived from that law, so to test the law on the result would show nothing. It fails under `exact`,
+and cannot tell a winning line from a `losing` one.
+"""
+
+from collections.abc import Sequence
+from math import factorial
+
+from symcount._contract.rows import FillRow, Row, by_outcome
+from symcount._errors import self_check
+from symcount._rules.start import Start
+
+
+def games_from(start: Start, line_free: Sequence[int], cells: int) -> list[Row]:
+    """`line_free` has the boards at each depth, and `cells` can be played."""
+    running = [boards * orders(start, t) for t, boards in enumerate(line_free)]
+    won = [0] + [running[t] * choices(start, t, cells) - running[t + 1] for t in range(len(running) - 1)]
+    self_check(min(won) >= 0, "no more sequences are running than went on from the ply before")
+    return by_outcome(start, zip(running, won, strict=True))
+
+
+def orders(start: Start, depth: int) -> int:
+    """The sequences that reach any one line-free board."""
+    firsts, seconds = start.most_marks[depth]
+    return factorial(firsts) * factorial(seconds) if start.rules.pieces == "own" else factorial(depth)
+
+
+def choices(start: Start, depth: int, cells: int) -> int:
+    return (cells - depth) * len(start.puts(depth))
+
+
+def odds_from(start: Start, games: Sequence[Row]) -> list[Row]:
+    """Without gravity, all sequences of one length are equally likely."""
+    from fractions import Fraction
+
+    rows, sequences = [], 1
+    for depth, row in enumerate(games):
+        rows.append(Row(*(Fraction(count, sequences) for count in row)))
+        sequences *= choices(start, depth, len(start.empty))
+    return rows
+
+
+def fills_from(*, boards: int, no_x: int, no_o: int, neither: int) -> FillRow:
+    """`no_x` of the `boards` have no line of X's, and so on."""
+    row = FillRow(no_o - neither, no_x - neither, boards - no_x - no_o + neither, neither)
+    self_check(min(row) >= 0, "each kind of fill is a part of all fills")
+    return row

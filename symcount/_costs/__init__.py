@@ -1,0 +1,1 @@
+"""What the forecasts of several methods share. None of it enters a count."""

@@ -1,0 +1,1 @@
+"""Walks over the positions of a game, which serve any method or need none."""

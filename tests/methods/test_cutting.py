@@ -1,0 +1,139 @@
+"""Large jobs are cut into pieces and blocks. Small ones, cut the same way, can face the oracle."""
+
+from dataclasses import asdict
+from math import comb, factorial, perm
+
+import pytest
+from hypothesis import given, settings
+from oracle_cases import assert_agrees, cases, grid
+
+from proofs.independent import square_games
+from symcount import (
+    Engine,
+    Game,
+    VerificationError,
+    count_fills,
+    count_games,
+    count_positions,
+    outcome_table,
+    random_play_odds,
+)
+from symcount._arithmetic.wide_integers import SPARE_MODULUS, WORD, from_residues, moduli_for
+from symcount._methods.frontier import sweeps, units
+from symcount._methods.frontier.automata import OutOfRoomError
+from symcount._methods.layers import shards
+from symcount._methods.layers.passes import Budget
+from symcount._methods.transfer import forecast as transfer_forecast
+
+
+def cut_finely(patch):
+    patch.setattr(units, "_WORTH_ONE_UNIT", 0)
+    patch.setattr(units, "_WORTH_MANY_UNITS", 0)
+    patch.setattr(transfer_forecast, "_WORTH_CUTTING", 0)
+    patch.setattr(Budget, "largest_block", lambda *_: 40)
+    patch.setattr(shards, "_BATCH", 7)
+
+
+@settings(max_examples=20)
+@given(cases(max_empty=6))
+def test_finely_cut_jobs_agree_with_the_oracle(case):
+    with pytest.MonkeyPatch.context() as patch:
+        cut_finely(patch)
+        for question in (
+            "count_games",
+            "count_positions",
+            "count_fills",
+            "count_values",
+            "count_perfect_games",
+        ):
+            assert_agrees(case, question, up_to="symmetry")
+        assert_agrees(case, "count_perfect_games", up_to="equivalent-moves")
+        for question in ("random_play_odds", "outcome_table", "iter_positions"):
+            assert_agrees(case, question)
+
+
+@pytest.mark.parametrize("case", [grid((3, 3), 3), grid((3, 3), 3, wrap=True), grid((2, 2, 2), 2)])
+def test_patterns_are_weighted_by_their_symmetries(case, monkeypatch):
+    cut_finely(monkeypatch)
+    for up_to in (None, "symmetry"):
+        assert_agrees(case, "count_games", up_to=up_to, max_ply=6)
+        assert_agrees(case, "count_positions", up_to=up_to)
+        assert_agrees(case, "count_fills", up_to=up_to)
+
+
+def test_a_piece_that_does_not_fit_is_cut_again(monkeypatch):
+    count = sweeps._count
+
+    def cramped(part, automata):
+        if len(part.pattern) < 2:
+            raise OutOfRoomError([])
+        return count(part, automata)
+
+    monkeypatch.setattr(sweeps, "_count", cramped)
+    assert_agrees(grid((3, 4), 3, "X.../..O./...."), "count_positions")
+
+
+@pytest.mark.parametrize("method", ["frontier", "transfer"])
+def test_counts_past_a_word(method):
+    assert asdict(count_games(Game.grid((7, 7)), engine=Engine(method))) == square_games.games(7)
+    fills = count_fills(Game(200, [(0, 199)]), engine=Engine(method))
+    assert [row.x_only for row in fills.by_marks.values()] == [0, 0, *(comb(198, x) for x in range(199))]
+
+
+@pytest.mark.parametrize("faulty", [WORD, SPARE_MODULUS])
+def test_a_bad_residue_is_caught(faulty, monkeypatch):
+    root_vector = sweeps._LevelSweep.root_vector
+
+    def flipped(self, modulus):
+        vector = root_vector(self, modulus)
+        vector[30] ^= modulus == faulty
+        return vector
+
+    monkeypatch.setattr(sweeps._LevelSweep, "root_vector", flipped)
+    with pytest.raises(VerificationError, match="spare modulus"):
+        count_fills(Game.grid((3, 30), 3), engine=Engine("frontier"))
+
+
+@pytest.mark.parametrize("bound", [0, WORD - 1, WORD, 3**1024])
+def test_residues_give_back_any_number_up_to_the_bound(bound):
+    numbers = [0, bound // 3, bound]
+    residues = {modulus: [n % modulus for n in numbers] for modulus in [*moduli_for(bound), SPARE_MODULUS]}
+    assert from_residues(residues, bound) == numbers
+
+
+def no_lines(cells):
+    """A ring, whose many symmetries keep the table small."""
+    turn, flip = [(cell + 1) % cells for cell in range(cells)], range(cells - 1, -1, -1)
+    return Game(cells, [], symmetries=[turn, flip])
+
+
+def test_weights_pass_64_bits():
+    games = count_games(no_lines(21), engine=Engine("layers"))
+    assert games.draws == factorial(21) > 2**64
+    assert [row.total for row in games.by_ply.values()] == [perm(21, ply) for ply in range(22)]
+
+
+def test_outcome_vectors_pass_32_bits():
+    assert outcome_table(no_lines(14), engine=Engine("layers"))["." * 14].draws == factorial(14) > 2**32
+
+
+def test_odds_whose_weights_need_a_second_digit():
+    game = Game.grid((2, 6), 3, gravity=True)
+    assert random_play_odds(game, engine=Engine("layers")) == random_play_odds(game, engine=Engine("memo"))
+
+
+def test_a_shallow_count_on_a_board_far_too_large():
+    """Gomoku: no line before ply 9, and then one for each line, order of it, and four replies."""
+    games = count_games(Game.grid((15, 15), 5), max_ply=9)
+    assert games.total == perm(225, 9)
+    assert games.x_wins == (2 * 15 * 11 + 2 * 11 * 11) * factorial(5) * perm(220, 4)
+    assert count_positions(Game.grid((15, 15), 3), max_ply=5).x_wins == (2 * 15 * 13 + 2 * 13 * 13) * comb(
+        222, 2
+    )
+
+
+@pytest.mark.parametrize("method", ["frontier", "transfer"])
+def test_rows_that_share_no_line_are_read_one_at_a_time(method):
+    """Along the long axis all twelve would be open at once. 20 fills of a row hold 13 X's running."""
+    fills = count_fills(Game.grid((12, 16), 13), engine=Engine(method))
+    assert fills.o_only + fills.neither == (2**16 - 20) ** 12
