@@ -19,6 +19,7 @@ PACKAGE = Path(symcount.__file__).parent
 PARTS = [
     "__main__",
     "_cli",
+    "_explorer",
     "strategies",
     "examples",
     "__init__",
@@ -199,7 +200,7 @@ def test_imports_point_down():
 
 
 def test_the_command_line_uses_only_the_public_api_and_the_views():
-    assert {b[0] for a, b in imports() if a[0] == "_cli"} == {"_cli", "__init__", "_views"}
+    assert {b[0] for a, b in imports() if a[0] == "_cli"} == {"_cli", "_explorer", "__init__", "_views"}
 
 
 def test_no_method_knows_another():

@@ -23,7 +23,7 @@ from command_line import symcount
 from oracle_cases import grid
 
 from symcount import Engine, Game, SolvedTable
-from symcount._cli.explore import answers
+from symcount._explorer import answers
 
 BOOK = Path(__file__).parent / "fixtures" / "book-v3.table"
 ORACLE = grid((3, 3), 3).oracle
@@ -112,8 +112,11 @@ def test_what_is_out_of_reach_says_so():
 
 
 def test_the_first_page_has_the_commands_game_and_moves():
-    assert answers.first_page(Game.named("wild"), ["Ob2"], Engine())["moves"] == ["O4"]
-    assert answers.first_page(Game.grid((6, 7), 4, gravity=True), [], Engine())["game"] == "connect-four"
+    assert answers.first_page(Game.named("wild"), ["Ob2"], Engine(), [])["moves"] == ["O4"]
+    assert (
+        answers.first_page(Game.grid((6, 7), 4, gravity=True), [], Engine(), ["connect-four"])["game"]
+        == "connect-four"
+    )
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from command_line import document, symcount
 
 from symcount import Engine, Game, InvalidArgumentError, SymcountError, label_file, review
-from symcount._cli.explore import answers
+from symcount._explorer import answers
 
 SQUARE, FALLING = Game.grid((3, 3)), Game.grid((3, 4), 3, gravity=True)
 

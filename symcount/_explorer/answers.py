@@ -16,10 +16,8 @@ from typing import Any
 
 import symcount
 from symcount import Engine, Game, InvalidArgumentError, TooLargeError, UnsupportedError
-from symcount._cli.games import NAMES, describe_game
-from symcount._cli.moves import move_classes
 from symcount._views.advice import lacking
-from symcount._views.derived import odds_of_games
+from symcount._views.derived import columns_of, odds_of_games
 from symcount._views.words import Spot, cell_of, moves_text, places, rules_text, status_text
 
 Line = dict[str, Any]
@@ -57,11 +55,10 @@ class Allowance:
             raise _UnwantedError
 
 
-def first_page(game: Game, moves: Moves, engine: Engine) -> Line:
+def first_page(game: Game, moves: Moves, engine: Engine, names: list[str]) -> Line:
     _require_small_enough(game)
     if engine.table is not None and _rules_of(engine.table.game) != _rules_of(game):
         raise InvalidArgumentError(f"the table is for other rules: {engine.table.game!r:.200}")
-    names = NAMES.split(", ")
     name = next((name for name in names if Game.named(name) == game), game.to_json())
     return {"names": names, "game": name, "moves": _spelled(game, moves)}
 
@@ -86,8 +83,8 @@ def _position(start: Game, moves: Moves, _: Allowance) -> Iterator[Line]:
     marks, canonical = game.board.replace("/", ""), game.canonicalize(game.board)
     orbit = {"".join(itemgetter(*g)(marks)) for g in game.symmetries}
     yield {
-        "game": describe_game(start),
-        "rules": rules_text(describe_game(start)),
+        "game": json.loads(start.to_json()),
+        "rules": rules_text(json.loads(start.to_json())),
         "spots": _spots(game),
         "names": _cell_names(game),
         "columns": game.columns,
@@ -183,7 +180,10 @@ QUESTIONS: dict[str, Callable[[Game, Moves, Allowance], Iterator[Line]]] = {
 
 
 def _classes(game: Game) -> list[Moves]:
-    return [each.cells for each in sorted(move_classes(game), key=attrgetter("columns"))]
+    classes: dict[str, list[Any]] = {}
+    for move in game.moves:
+        classes.setdefault(game.canonicalize(game.play(move).board).board, []).append(move)
+    return sorted(classes.values(), key=lambda moves: columns_of(game.columns, moves))
 
 
 def _best_moves(game: Game, allowance: Allowance) -> Moves:

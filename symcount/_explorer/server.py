@@ -1,38 +1,22 @@
-"""`symcount explore`: serves the page and its JSON interface, to this machine alone.
-
-bodies.py    what each request asks
-answers.py   what each request is told, from the public API
-page.js      draws it. It knows no rule of any game
-"""
+"""Serves the page and its JSON interface, to this machine alone."""
 
 import asyncio
 import json
 import logging
 import sys
-import threading
-import webbrowser
-from argparse import Namespace
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from functools import partial
 from importlib.resources import files
 from typing import Any
 
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+
 from symcount import Engine, InvalidArgumentError, SymcountError
-from symcount._cli.asking import engine_from
-from symcount._cli.explore.answers import QUESTIONS, Allowance, answer, first_page
-from symcount._cli.files import say
-from symcount._cli.games import game_and_moves_from
-from symcount._views.wording import Place, call_for
-
-try:
-    from aiohttp import web
-    from aiohttp.http import HttpProcessingError
-
-    from symcount._cli.explore.bodies import read_body
-except ImportError as error:
-    raise InvalidArgumentError("explore needs aiohttp: pip install 'symcount[explore]'") from error
+from symcount._explorer.answers import QUESTIONS, Allowance, answer
+from symcount._explorer.bodies import read_body
+from symcount._views.wording import Place, argument, call_for
 
 _FILES = {
     "/": ("index.html", "text/html"),
@@ -44,8 +28,6 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-# For each request, unless the options say otherwise.
-_SECONDS, _MEMORY = 60, 2 << 30
 _BODY_BYTES = 1 << 20
 _AT_ONCE = 3  # requests that search or count
 _PAGE = Place(
@@ -53,30 +35,24 @@ _PAGE = Place(
 )  # it has a game and moves, and no setting that a message could advise
 
 
-def serve(args: Namespace) -> None:
+def run_server(start: dict[str, Any], engine: Engine, port: int, announce: Callable[[str], None]) -> None:
+    """Runs until the process ends. `announce` is given the address once the server listens."""
     sys.set_int_max_str_digits(sys.int_info.default_max_str_digits)  # a longer number is slow to read
-    game, moves = game_and_moves_from(args)
-    with engine_from(args) as given:
-        engine = replace(
-            given, time_limit=given.time_limit or _SECONDS, memory_limit=given.memory_limit or _MEMORY
-        )
-        asyncio.run(_listen(_application(first_page(game, moves, engine), engine), args))
+    asyncio.run(_listen(_application(start, engine), port, announce))
 
 
-async def _listen(application: web.Application, args: Namespace) -> None:
+async def _listen(application: web.Application, port: int, announce: Callable[[str], None]) -> None:
     logger = logging.getLogger(__name__)
     logger.addFilter(_is_our_fault)
     runner = web.AppRunner(application, handler_cancellation=True, access_log=None, logger=logger)
     await runner.setup()
     try:
-        await web.TCPSite(runner, "127.0.0.1", args.port or 0).start()
+        await web.TCPSite(runner, "127.0.0.1", port).start()
     except OSError as error:
-        raise InvalidArgumentError(f"cannot listen: {error.strerror}; try another --port") from error
-    address = f"http://127.0.0.1:{runner.addresses[0][1]}/"
-    print(address, flush=True)
-    say("Open that address in a browser. Ctrl-C stops the server.")
-    if not args.no_browser:
-        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        raise InvalidArgumentError(
+            f"cannot listen: {error.strerror}; try another {argument('port')}"
+        ) from error
+    announce(f"http://127.0.0.1:{runner.addresses[0][1]}/")
     await asyncio.Event().wait()
 
 
@@ -89,7 +65,7 @@ def _is_our_fault(record: logging.LogRecord) -> bool:
 def _application(start: dict[str, Any], engine: Engine) -> web.Application:
     application = web.Application(middlewares=[_guard], client_max_size=_BODY_BYTES)
     for path, (name, kind) in _FILES.items():
-        text = files(__name__).joinpath(name).read_text(encoding="utf-8")
+        text = (files("symcount._explorer") / "page" / name).read_text(encoding="utf-8")
         application.router.add_get(path, partial(_fixed, text, kind))
     application.router.add_get("/api/start", partial(_fixed, json.dumps(start), "application/json"))
     # A position has threads of its own, so that the board never waits for a search.
