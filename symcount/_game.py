@@ -331,7 +331,7 @@ class Game:
 
     def __str__(self) -> str:
         """The board, drawn."""
-        from symcount._views.words import board_lines
+        from symcount._views.board_layout import board_lines
 
         return "\n".join(board_lines(self.board, indent=""))
 

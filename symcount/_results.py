@@ -117,8 +117,8 @@ class Canonical:
         return self
 
     def _repr_svg_(self) -> str:
+        from symcount._views.board_layout import shape_of
         from symcount._views.svg import orbit_svg
-        from symcount._views.words import shape_of
 
         images = self._orbit or [self.board.replace("/", "")]
         return orbit_svg(images, shape_of(self.board), self.multiplicity)

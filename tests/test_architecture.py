@@ -225,7 +225,7 @@ def test_numba_is_entered_by_one_door():
 
 
 def test_every_keyword_of_a_grid_is_known_to_the_planner():
-    """The fields of `Rules` are features by themselves. A new one of `Grid` needs a line in `features_of`."""
+    """A field of `Rules` is a feature by itself. A new one of `Grid` needs a line in `Rules.features`."""
     assert Grid._fields == ("shape", "k", "wrap", "gravity", "diagonals")
     assert list(inspect.signature(symcount.Game.grid).parameters) == [*Grid._fields, *DEFAULTS]
 

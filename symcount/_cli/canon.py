@@ -5,9 +5,10 @@ from argparse import Namespace
 from symcount import InvalidArgumentError
 from symcount._cli.games import as_read, board_from, describe_game, game_from, notation_options, rules_from
 from symcount._cli.output import advice_on_symmetries, show
+from symcount._views.board_layout import board_lines
+from symcount._views.captions import rules_text
 from symcount._views.records import record
 from symcount._views.results import fields_table
-from symcount._views.words import board_lines, rules_text
 
 
 def answer(args: Namespace) -> None:

@@ -8,9 +8,9 @@ import symcount
 from symcount._cli.asking import engine_from, with_progress
 from symcount._cli.games import game_for_fills, game_from
 from symcount._cli.output import heading, show, start_record
+from symcount._views.captions import sampling_text
 from symcount._views.records import csv_records, record
 from symcount._views.results import breakdown_table, totals_table
-from symcount._views.words import sampling_text
 
 _QUESTIONS: dict[str, tuple[Callable[..., Any], str]] = {
     "games": (symcount.estimate_games, "Estimated games (move sequences)"),

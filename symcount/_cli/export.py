@@ -28,11 +28,12 @@ from symcount._cli.games import describe_game, game_for_fills, game_from
 from symcount._cli.output import VERSION, heading, question_record, start_record
 from symcount._cli.rows import write_rows
 from symcount._views.batches import Batch, board_texts, count_columns
+from symcount._views.captions import moves_text
 from symcount._views.gallery import most_boards
 from symcount._views.progress import progress_bar
 from symcount._views.records import write_csv, write_json
 from symcount._views.tables import streamed_lines
-from symcount._views.words import counted, moves_text
+from symcount._views.wording import counted
 
 _LONGEST = 7 * 86400  # seconds of writing, which come to terabytes
 _LABELS = {

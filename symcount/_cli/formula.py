@@ -9,9 +9,9 @@ from typing import Any
 from symcount import InvalidGameError, fill_generating_function, forecast
 from symcount._cli.output import VERSION, question_record
 from symcount._cli.values import FILL_FIELDS, N, field_names, figure_of, sides_of
+from symcount._views.captions import rules_text
 from symcount._views.records import write_json
 from symcount._views.results import forecast_table
-from symcount._views.words import rules_text
 
 _TERMS, _TERMS_BY_MARKS = 13, 6
 

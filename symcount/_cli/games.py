@@ -12,7 +12,7 @@ from typing import Any
 from symcount import Canonical, Game, InvalidArgumentError, InvalidBoardError, InvalidGameError, SymcountError
 from symcount._cli.files import read_input
 from symcount._cli.values import TIMES_SIGNS
-from symcount._views.advice import lacking
+from symcount._views.wording import lacking
 
 NAMES = (
     "tic-tac-toe, connect-four, qubic, gomoku, notakto, wild, order-and-chaos, squava, connect6, score-four"

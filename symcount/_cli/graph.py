@@ -16,6 +16,7 @@ from symcount._cli.asking import engine_from
 from symcount._cli.files import say
 from symcount._cli.models import model_named
 from symcount._cli.output import VERSION, question_record
+from symcount._views.board_layout import board_lines
 from symcount._views.graphs import (
     board_record,
     counts_record,
@@ -27,8 +28,7 @@ from symcount._views.graphs import (
 from symcount._views.progress import progress_bar
 from symcount._views.records import write_csv, write_json
 from symcount._views.tables import in_full
-from symcount._views.wording import higher, lower, try_one_of
-from symcount._views.words import board_lines, counted
+from symcount._views.wording import counted, higher, lower, try_one_of
 
 
 class Findings(NamedTuple):

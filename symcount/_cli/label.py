@@ -10,7 +10,7 @@ from symcount._cli.games import describe_game, notation_options, rules_from
 from symcount._cli.output import heading, question_record
 from symcount._cli.rows import format_of, write_rows
 from symcount._views.batches import Batch
-from symcount._views.words import counted
+from symcount._views.wording import counted
 
 
 def label(args: Namespace) -> None:

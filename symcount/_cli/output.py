@@ -8,8 +8,9 @@ from typing import Any
 from symcount import Game, __version__
 from symcount._cli.files import say
 from symcount._cli.games import describe_game
+from symcount._views.board_layout import board_lines
+from symcount._views.captions import rules_text, status_text
 from symcount._views.records import Record, flattened, write_csv, write_json
-from symcount._views.words import board_lines, rules_text, status_text
 
 VERSION = {"symcount": __version__}  # the last key of any JSON
 

@@ -15,6 +15,7 @@ from symcount._cli.asking import engine_from, with_progress
 from symcount._cli.files import output_file, refuse_other_formats, say
 from symcount._cli.games import describe_game, game_from, read_size
 from symcount._cli.output import advice_on_symmetries
+from symcount._views.captions import cell_of, rules_text, status_text
 from symcount._views.derived import odds_of_games, solution_before
 from symcount._views.gallery import most_boards
 from symcount._views.page import Section, collapsed, embedded_chart, heat_map, missing, page, scrolling
@@ -29,7 +30,7 @@ from symcount._views.results import (
 )
 from symcount._views.svg import board_svg
 from symcount._views.tables import TextTable
-from symcount._views.words import cell_of, counted, rules_text, status_text
+from symcount._views.wording import counted
 
 _SECONDS = 15
 

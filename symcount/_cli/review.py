@@ -8,9 +8,10 @@ from symcount import Game, InvalidArgumentError, Reviewed, TooLargeError, review
 from symcount._cli.asking import engine_from, with_progress
 from symcount._cli.games import game_and_moves_from
 from symcount._cli.output import heading, show
+from symcount._views.captions import moves_text
 from symcount._views.derived import columns_of
 from symcount._views.tables import TextTable
-from symcount._views.words import counted, moves_text
+from symcount._views.wording import counted
 
 
 def answer(args: Namespace) -> None:

@@ -17,7 +17,7 @@ from symcount._views import text_files
 from symcount._views.batches import Batch
 from symcount._views.records import Record
 from symcount._views.whole_file import whole_file
-from symcount._views.words import counted
+from symcount._views.wording import counted
 
 _BINARY = {".parquet": "parquet", ".npz": "npz"}
 _GZIP_LEVEL = 4  # twice as fast as the usual 6, for a few percent of size

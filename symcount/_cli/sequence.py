@@ -16,11 +16,11 @@ from symcount._cli.files import say
 from symcount._cli.games import describe_game, rule_options
 from symcount._cli.output import VERSION, qualified, question_record, start_record
 from symcount._cli.values import FILL_FIELDS, TALLY_FIELDS, Linear, field_names, figure_of, sides_of
+from symcount._views.captions import rules_text
 from symcount._views.records import Record, write_json
 from symcount._views.results import breakdown_of, cell_text
 from symcount._views.tables import in_full
 from symcount._views.wording import lacking
-from symcount._views.words import rules_text
 
 
 def sweep(args: Namespace) -> None:

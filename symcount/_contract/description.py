@@ -1,26 +1,24 @@
 """What the planner knows of a method. A description loads no NumPy, so that choosing costs no time."""
 
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, cast
 
 from symcount._contract.requests import (
     EQUIVALENT_MOVES,
-    FEATURES,
     SYMMETRY,
     Answer,
     Question,
     Request,
     Runner,
-    features_of,
 )
-from symcount._errors import UnsupportedError
+from symcount._rules.allowed import Allowed
 from symcount._rules.start import Start
 from symcount._runtime.job import Job
 from symcount._runtime.resources import Resources
 from symcount._runtime.startup import Kernels
 from symcount._runtime.tasks import checking
-from symcount._views.wording import argument
 
+# The values of `up_to` that a method takes for a question.
 PLAIN = (None,)
 WITH_CLASSES = (None, SYMMETRY)
 EVERY_UP_TO = (None, SYMMETRY, EQUIVALENT_MOVES)
@@ -41,6 +39,7 @@ class Cost(NamedTuple):
     shortage: Callable[[], str | None] = lambda: None
 
     def settled(self) -> "Cost":
+        """The same cost, once `shortage` has been asked."""
         return self._replace(refusal=self.refusal or self.shortage())
 
 
@@ -52,25 +51,28 @@ class Checksum(NamedTuple):
 
 
 class Method(NamedTuple):
+    """A way to count. Each folder of `_methods/` defines one in its `__init__.py`."""
+
     name: str
     answers: Mapping[Question[Any], Sequence[str | None]]  # each question, with its values of `up_to`
-    allows: Set[str]  # listed one by one, so that a new rule is refused and not miscounted
+    allows: Allowed  # the rules and the boards that it takes
     forecast: Callable[[Request[Any], Resources], Cost]
     load: Callable[[], Sequence[Runner]]  # imports the code that counts
     kernels: Kernels | None = None
     checksum: Checksum | None = None
-    unsuited: Callable[[Start], str | None] = lambda _: None  # any other obstacle
-    takes_later_starts: Callable[[Start], bool] = lambda _: True  # of this game, so that one can be advised
-    goes_first: Callable[[Request[Any]], bool] = lambda _: (
-        False
-    )  # it would be done before the others' forecasts
+    # Any obstacle that `allows` cannot express, such as a limit on the size of the board.
+    unsuited: Callable[[Start], str | None] = lambda _: None
+    # Whether it takes later positions of this game. Only then does a refusal advise one.
+    takes_later_starts: Callable[[Start], bool] = lambda _: True
+    # Whether it would have the answer before the other methods had even made their forecasts.
+    goes_first: Callable[[Request[Any]], bool] = lambda _: False
 
     def obstacle(self, request: Request[Any]) -> str | None:
-        """Why it cannot answer at any cost, as the rest of a sentence about it."""
+        """Why the method cannot answer at any cost, such as "cannot count fills". None if it can."""
         question = request.question.kind
         if question not in self.answers:
             return f"cannot {question.in_words}"
-        if cause := not_allowed(request.start, {*self.allows, question.ignores}):
+        if cause := (self.allows | question.ignores).obstacle(request.start):
             return cause
         if request.up_to not in self.answers[question]:
             return f"cannot {_MERGING[request.up_to]} here"
@@ -79,20 +81,6 @@ class Method(NamedTuple):
     def run(self, request: Request[Answer], job: Job) -> Answer:
         with checking(job.check_time):
             return cast(Answer, dict(self.load())[request.question.kind](request, job))
-
-
-def not_allowed(start: Start, allows: Set[str | None]) -> str | None:
-    """As the rest of a sentence about a method. It names a rule before anything else."""
-    unknown = sorted(features_of(start) - allows, key=lambda name: (name in FEATURES, name))
-    return (
-        f"cannot {FEATURES.get(unknown[0]) or f'follow the rule {argument(unknown[0])}'}" if unknown else None
-    )
-
-
-def require_allowed(start: Start, name: str, allows: Set[str]) -> None:
-    """The guard of the questions that have one way to be answered, and so no `Method`."""
-    if cause := not_allowed(start, allows):
-        raise UnsupportedError(f"{name} {cause}")
 
 
 def seconds_for(steps: int, each: float) -> float:

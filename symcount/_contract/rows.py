@@ -1,12 +1,9 @@
-"""What every exact method returns: a row for each depth, which is the number of moves from the start."""
+"""What a count returns: a row for each depth, which is the number of moves from the start."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
 
-from symcount._rules.start import Move, Start
-
-if TYPE_CHECKING:
-    from symcount._proofs.file import ProofText, Step
+from symcount._rules.start import Start
 
 OUTCOMES = "X", "O", "Draw", None
 
@@ -21,9 +18,9 @@ class Row(NamedTuple):
 
 
 def by_outcome(start: Start, counts: Iterable[Sequence[Any]], depth: int = 0) -> list[Row]:
-    """From each depth's counts by ending: with no line, with a winning one, and perhaps with a losing one.
+    """Turns counts by depth and ending into rows by outcome, and adds rows of zeros as far as `depth`.
 
-    Rows of zeros are added as far as `depth`.
+    `counts[t][ending]` is the count after t moves. The endings are those of `Rules.endings`.
     """
     rows = []
     for played, by_ending in enumerate(counts):
@@ -36,7 +33,7 @@ def by_outcome(start: Start, counts: Iterable[Sequence[Any]], depth: int = 0) ->
 
 
 def finished(start: Start, depth: int) -> list[Row]:
-    """For a start whose last move made a line."""
+    """The rows of a start whose last move ended the game: one game, of no moves."""
     return by_outcome(start, [[int(ending == start.ending) for ending in start.rules.endings]], depth)
 
 
@@ -63,7 +60,7 @@ class Listed(NamedTuple):
 
 
 class Outcomes(Protocol):
-    """A finished memo table, under the symmetries that fix the start. It can be pickled."""
+    """The games from every reachable board, stored once for each class. It can be pickled."""
 
     @property
     def size(self) -> int: ...
@@ -71,59 +68,11 @@ class Outcomes(Protocol):
     def boards(self) -> Iterator[str]: ...
 
     def games_from(self, marks: str) -> Sequence[Sequence[int]] | None:
-        """By depth and ending. None for marks that play cannot reach."""
-
-
-# A board's score under perfect play, as `Start.score` has it. None if play cannot reach the board.
-Scores = Callable[[str], int | None]
-
-
-class Solved(NamedTuple):
-    score: int
-    best: tuple[Move, ...]  # the moves that keep its sign
-    fastest: tuple[Move, ...]  # those that keep the score
-
-
-def sign(score: int) -> int:
-    return (score > 0) - (score < 0)
-
-
-class Solver:
-    """Answers for any position that follows from a start, and keeps what it learns on the way.
-
-    `solution` tells everything. The rest ask for less, which a search can give sooner.
-    """
-
-    def solution(self, position: Start) -> Solved:
-        raise NotImplementedError
-
-    def score(self, position: Start) -> int:
-        return self.solution(position).score
-
-    def sign(self, position: Start) -> int:
-        return sign(self.score(position))
-
-    def better_than(self, position: Start, played: int) -> tuple[int, Move] | None:
-        """The sign of the position's score and a move that keeps it, if that is above the sign `played`."""
-        score, _, fastest = self.solution(position)
-        return (sign(score), fastest[0]) if sign(score) > played else None
-
-    def move(self, position: Start, sign: int) -> Move:
-        """One that gets at least this sign, which is known to be in reach."""
-        return self.solution(position).fastest[0]
-
-    def shortcut(self, position: Start, player: str, goal: int, text: "ProofText") -> "Step | None":
-        """The rest of the player's strategy, if it can write that into the proof in one go."""
-        return None
-
-    @property
-    def size(self) -> int:
-        """The bytes of the tables that grow while it is in use."""
-        return 0
+        """The games by their length and their ending, or None for marks that play cannot reach."""
 
 
 def by_value(start: Start, counts: Iterable[Sequence[int]], depth: int) -> list[Row]:
-    """From each depth's positions that are lost, drawn and won for the player who is next."""
+    """Turns counts of the positions that the next player loses, draws and wins into rows by winner."""
     rows = [
         Row(wins, losses, draws) if start.mover(played) == "X" else Row(losses, wins, draws)
         for played, (losses, draws, wins) in enumerate(counts)

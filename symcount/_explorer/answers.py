@@ -16,9 +16,10 @@ from typing import Any
 
 import symcount
 from symcount import Engine, Game, InvalidArgumentError, TooLargeError, UnsupportedError
-from symcount._views.advice import lacking
+from symcount._views.board_layout import Spot, places
+from symcount._views.captions import cell_of, moves_text, rules_text, status_text
 from symcount._views.derived import columns_of, odds_of_games
-from symcount._views.words import Spot, cell_of, moves_text, places, rules_text, status_text
+from symcount._views.wording import lacking
 
 Line = dict[str, Any]
 Moves = Sequence[Any]

@@ -8,7 +8,7 @@ from typing import NamedTuple, NoReturn
 
 from symcount._errors import InvalidGameError, brief
 from symcount._rules.text import board_text
-from symcount._views.words import board_lines
+from symcount._views.board_layout import board_lines
 
 HOLE = "#"
 WORD_BITS = 64

@@ -18,7 +18,7 @@ from symcount._errors import (
 from symcount._graph.board import HOLE, Board, Layout
 from symcount._rules.symmetry import Permutation
 from symcount._rules.text import board_text
-from symcount._views.words import shape_of
+from symcount._views.board_layout import shape_of
 
 MAX_BITS = 1024  # of the cells and the counters
 MAX_CELLS_AND_HOLES = 4096

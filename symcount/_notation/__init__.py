@@ -23,7 +23,7 @@ from symcount._rules.play import Play
 from symcount._rules.rules import Rules
 from symcount._rules.start import Move, Start
 from symcount._rules.text import BLOCKED, EMPTY, OPPONENT, board_text, place
-from symcount._views.advice import lacking, setting
+from symcount._views.wording import argument, lacking
 
 _MARKS = frozenset("XO.#")
 
@@ -79,7 +79,9 @@ def with_blocked_cells(marks: str, rules: Rules) -> str:
     for cell, (mark, usual) in enumerate(zip(marks, rules.empty_board, strict=True)):
         if mark != EMPTY and (mark == BLOCKED) != (usual == BLOCKED):
             cause = (
-                f"{setting('blocked')} does not list that cell" if mark == BLOCKED else "that cell is blocked"
+                f"{argument('blocked')} does not list that cell"
+                if mark == BLOCKED
+                else "that cell is blocked"
             )
             raise InvalidBoardError(f"the board has {mark!r} at {place(cell, rules.shape)}, but {cause}")
     return "".join(

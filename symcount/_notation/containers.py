@@ -13,9 +13,7 @@ from typing import Any, NamedTuple
 
 from symcount._errors import MAX_AXES, MAX_CELLS, InvalidBoardError, brief
 from symcount._notation.glyphs import MAX_INPUT, Cell, decode, mark_of, number_of, plain
-from symcount._views.advice import if_taken
-from symcount._views.wording import method
-from symcount._views.words import counted
+from symcount._views.wording import counted, if_taken, method
 
 
 class CellRow(NamedTuple):

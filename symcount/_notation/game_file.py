@@ -12,7 +12,7 @@ from symcount._rules.play import Play
 from symcount._rules.rules import DEFAULTS, Rules, custom_rules, grid_rules
 from symcount._rules.start import Start
 from symcount._rules.text import board_text
-from symcount._views.advice import in_a_game_file
+from symcount._views.wording import in_a_game_file
 
 VERSION = 3
 
@@ -30,9 +30,13 @@ _ALL_KEYS = tuple(dict.fromkeys(_GRID_KEYS + _CUSTOM_KEYS + _COMMON_KEYS))
 _EXAMPLE = '{"shape": [5, 5], "k": 4}'
 
 
-@in_a_game_file()
 def read_game(source: str | bytes) -> Start:
     """The game in a game file, or in the command line's JSON output."""
+    with in_a_game_file():
+        return _game_in(source)
+
+
+def _game_in(source: str | bytes) -> Start:
     fields = _parse(decode(source, "game file", InvalidGameError))
     if isinstance(fields, dict) and "game" in fields and fields.keys().isdisjoint(_ALL_KEYS):
         fields = fields["game"]

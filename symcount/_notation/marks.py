@@ -18,8 +18,7 @@ from symcount._notation.glyphs import (
     plain,
 )
 from symcount._rules.text import BLOCKED, EMPTY, place
-from symcount._views.advice import if_taken
-from symcount._views.wording import argument
+from symcount._views.wording import argument, if_taken
 
 ADVICE = "write the cells as X, O and '.'"
 _CODES = {0: EMPTY, 1: "X", 2: "O", -1: "O"}

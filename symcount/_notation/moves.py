@@ -8,8 +8,7 @@ from typing import Any
 from symcount._errors import InvalidArgumentError, InvalidBoardError, brief, whole_number
 from symcount._notation.transcripts import column_words, listed_cells
 from symcount._rules.rules import Rules
-from symcount._views.advice import if_taken
-from symcount._views.wording import argument
+from symcount._views.wording import argument, if_taken
 
 _NAMED_CELL = re.compile(r"([a-z])([0-9]+)", re.ASCII | re.IGNORECASE)
 _NUMBERS = re.compile(r"([(\[])?\s*+(-?[0-9]++(?:\s*+,\s*+-?[0-9]++)*+)\s*+(?(1)[)\]])")

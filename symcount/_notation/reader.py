@@ -8,8 +8,7 @@ from symcount._notation.glyphs import decode, plain
 from symcount._notation.marks import Legend, Reading, advice, reading_of, with_marks
 from symcount._notation.splitting import Shape, split_lists, split_text
 from symcount._rules.text import board_text
-from symcount._views.advice import if_taken
-from symcount._views.wording import argument
+from symcount._views.wording import argument, if_taken
 
 Check = Callable[[str], object] | None
 

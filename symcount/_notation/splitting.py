@@ -20,8 +20,7 @@ from symcount._notation.glyphs import Cell, is_long_cell, is_word, mark_of, plai
 from symcount._notation.lines import line_choices, row_choices, trimmed_choices
 from symcount._notation.marks import ADVICE, Legend, with_marks
 from symcount._rules.text import EMPTY
-from symcount._views.advice import if_taken
-from symcount._views.wording import method
+from symcount._views.wording import if_taken, method
 
 Shape = tuple[int, ...]
 

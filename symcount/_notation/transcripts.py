@@ -9,8 +9,7 @@ import re
 from symcount._errors import InvalidArgumentError, InvalidBoardError, brief
 from symcount._notation.glyphs import plain
 from symcount._rules.rules import Rules
-from symcount._views.advice import if_taken
-from symcount._views.wording import method
+from symcount._views.wording import if_taken, method
 
 _MOVE_NUMBER = re.compile(r"(?<![^\s,;])([0-9]++)\.(?![0-9])")
 _RESULT = re.compile(r"(?<=[\s,;])(?:1-0|0-1|1[/⁄]2-1[/⁄]2|\*)\Z")  # as in chess

@@ -7,7 +7,7 @@ from symcount._contract.requests import FILLS, GAMES, ODDS, Question, Request
 from symcount._errors import NoRoom
 from symcount._planner.methods import able_methods
 from symcount._runtime.resources import Resources
-from symcount._views.wording import LATER_START, argument, higher, lower, question, try_one_of
+from symcount._views.wording import LATER_START, argument, function_or_command, higher, lower, try_one_of
 
 _ESTIMATES: dict[Question[Any], tuple[str, str]] = {
     GAMES: ("estimate_games", "estimate games"),
@@ -30,7 +30,7 @@ def advice_for(request: Request[Any], method: Method, cause: str, resources: Res
         remedies.append(("method", argument("method", "auto")))
     sentences = [try_one_of(*remedies)]
     if request.question in _ESTIMATES and not request.up_to:
-        sentences.append(f"For an estimate, use {question(*_ESTIMATES[request.question])}")
+        sentences.append(f"For an estimate, use {function_or_command(*_ESTIMATES[request.question])}")
     return ". ".join(filter(None, sentences))
 
 

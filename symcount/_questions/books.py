@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from symcount._contract.requests import SOLUTION, Inquiry, Request
-from symcount._contract.rows import Solved
+from symcount._contract.requests import SOLUTION, Request, SolverQuestion
+from symcount._contract.solver import Solved
 from symcount._costs.table_size import positions_by_depth
 from symcount._errors import NoRoom, TooLargeError
 from symcount._planner.engine import Engine
@@ -98,7 +98,7 @@ def _searched(start: Start, positions: list[Start], shown: Resources, planner: P
             )
             run(partial(_solved_alone, alone), at_once=32 * job.cores)
         else:
-            inquiry = Inquiry(lambda solver: run(solver.solution), times=len(positions))
+            inquiry = SolverQuestion(lambda solver: run(solver.solution), times=len(positions))
             inquire(Planner(engine, planner.deadline), Request(inquiry, start, len(start.empty)))
     return solved
 

@@ -9,7 +9,6 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from symcount._contract.description import require_allowed
 from symcount._contract.rows import OUTCOMES, Row
 from symcount._errors import InvalidArgumentError, brief, whole_number
 from symcount._game import Game, start_of
@@ -131,7 +130,7 @@ def _job(engine: Engine | None, start: Start, plan: Plan, **details: object) -> 
     """The confidence is applied after sampling, so one checkpoint serves them all."""
     from symcount._methods.sampling import ALLOWS
 
-    require_allowed(start, "sampling", ALLOWS)
+    ALLOWS.require(start, "sampling")
     engine = engine_or_default(engine)
     return Job(
         engine,

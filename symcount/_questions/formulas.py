@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from symcount._costs.forecasting import HOUR, Need
+from symcount._costs.need import HOUR, Need
 from symcount._errors import MAX_CELLS, InvalidArgumentError, TooLargeError, brief, whole_number
 from symcount._planner.planner import Planner
 from symcount._results import Fills, Forecast
 from symcount._runtime.resources import Resources
 from symcount._strips import Matrix, Strip, cost_of, transfer_matrix
-from symcount._views.wording import argument, question
+from symcount._views.wording import argument, function_or_command
 
 _SYMPY_SECONDS, _SYMPY_BYTES = 0.5, 70 << 20
 
@@ -67,7 +67,7 @@ def forecast_of_formula(
 
 
 def _advice() -> str:
-    terms = question("count_fills", "sequence fill")
+    terms = function_or_command("count_fills", "sequence fill")
     return f"Use a narrower strip or a smaller {argument('k')}. {terms} gives terms without a formula"
 
 

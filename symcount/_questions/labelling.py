@@ -13,8 +13,8 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from symcount._contract.requests import Inquiry, Request
-from symcount._contract.rows import Solved
+from symcount._contract.requests import Request, SolverQuestion
+from symcount._contract.solver import Solved
 from symcount._errors import InvalidArgumentError, InvalidBoardError, TooLargeError, UnsupportedError
 from symcount._game import Game, start_of
 from symcount._methods.search import is_quick
@@ -35,9 +35,8 @@ from symcount._runtime.tasks import Result, Task
 from symcount._sheets.forms import Faults
 from symcount._tables import Labels
 from symcount._tables.oriented import BEST, FASTEST, NO_MOVES, NO_PLIES, NO_VALUE, no_labels, shape_of_moves
-from symcount._views.advice import if_taken, lacking
 from symcount._views.batches import COUNTS, Batch, count_columns
-from symcount._views.wording import argument
+from symcount._views.wording import argument, if_taken, lacking
 
 Table = TypeVar("Table")
 Question = Callable[[Game, Planner], Sequence[int]]
@@ -355,7 +354,9 @@ def _value(game: Game, planner: Planner) -> Sequence[int]:
 
 def _score(game: Game, planner: Planner) -> Sequence[int]:
     start = start_of(game)
-    score = planner.answer(Request(Inquiry(lambda solver: solver.score(start)), start, len(start.empty)))
+    score = planner.answer(
+        Request(SolverQuestion(lambda solver: solver.score(start)), start, len(start.empty))
+    )
     return _figures(solution_of(start, Solved(score, (), ())), ())
 
 

@@ -16,9 +16,7 @@ from symcount._planner.engine import Engine
 from symcount._planner.planner import Planner
 from symcount._questions.query import checked_path
 from symcount._questions.tables import SolvedTable
-from symcount._views.advice import lacking
-from symcount._views.wording import argument
-from symcount._views.words import counted
+from symcount._views.wording import argument, counted, lacking
 
 if TYPE_CHECKING:
     from symcount._sheets.forms import Faults

@@ -6,7 +6,6 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
-from symcount._contract.description import require_allowed
 from symcount._errors import InvalidArgumentError, TooLargeError, brief
 from symcount._game import Game, start_of
 from symcount._questions.query import checked_up_to, start_of_fills
@@ -54,7 +53,7 @@ def iter_fills(game: Game, *, up_to: str | None = None, board: Any = None) -> It
     `board` replaces the start position. It may hold any marks, legal or not.
     """
     start = start_of_fills(game, board)
-    require_allowed(start, "iter_fills", ALLOWS)
+    ALLOWS.require(start, "iter_fills")
     group, shape = group_for(start, bool(checked_up_to(up_to))), start.rules.shape
     return (
         Fill(
@@ -73,7 +72,7 @@ def iter_games(game: Game, *, up_to: str | None = None) -> Iterator[PlayedGame]:
     if isinstance(up_to, str) and up_to == "equivalent-moves":
         raise InvalidArgumentError("games are listed in full or up to symmetry, not by equivalent moves")
     start = start_of(game)
-    require_allowed(start, "iter_games", ALLOWS)
+    ALLOWS.require(start, "iter_games")
     group = group_for(start, bool(checked_up_to(up_to)))
     rules, outcome = start.rules, lru_cache(None)(start.outcome)
     # Many games end on one board.
@@ -96,8 +95,8 @@ def gallery(
 
     `notes` are lines of text to go under the title.
     """
+    from symcount._views.board_layout import shape_of
     from symcount._views.gallery import gallery_svg, most_boards
-    from symcount._views.words import shape_of
 
     rules = start_of(game).rules
     takes = "a gallery takes what iter_positions, iter_fills or iter_games gives"

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from symcount._contract.requests import Inquiry, Request
-from symcount._contract.rows import Solved, Solver
+from symcount._contract.requests import Request, SolverQuestion
+from symcount._contract.solver import Solved, Solver
 from symcount._errors import (
     InvalidArgumentError,
     SymcountError,
@@ -45,7 +45,7 @@ def move_values_query(game: Game, is_extra: bool = False) -> Query[dict[Any, Sol
                 found[move] = solution_of(child, _carried(solved, child, start.after(move)))
         return {move: found[move] for move in start.moves}
 
-    return Query(Request(Inquiry(solutions, is_extra=is_extra), start, len(start.empty)), dict)
+    return Query(Request(SolverQuestion(solutions, is_extra=is_extra), start, len(start.empty)), dict)
 
 
 def _carried(solved: Solved, position: Start, image: Start) -> Solved:
@@ -70,7 +70,7 @@ def compare_moves(
 
 
 def _answer(planner: Planner, query: Query[Any, Any]) -> Any:
-    is_inquiry = isinstance(query.request.question, Inquiry)
+    is_inquiry = isinstance(query.request.question, SolverQuestion)
     return query.present(inquire(planner, query.request) if is_inquiry else planner.answer(query.request))
 
 

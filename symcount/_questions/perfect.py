@@ -2,8 +2,9 @@
 
 from functools import partial
 
-from symcount._contract.requests import PERFECT_GAMES, SOLUTION, VALUE, VALUES, Inquiry, Request
-from symcount._contract.rows import Row, Solved, Solver
+from symcount._contract.requests import PERFECT_GAMES, SOLUTION, VALUE, VALUES, Request, SolverQuestion
+from symcount._contract.rows import Row
+from symcount._contract.solver import Solved, Solver
 from symcount._game import Game, start_of
 from symcount._planner.engine import Engine
 from symcount._planner.planner import Planner
@@ -38,7 +39,7 @@ def value_and_move(game: Game, *, engine: Engine | None = None) -> tuple[str, Mo
         sign = solver.sign(start)
         return start.value_of(sign), solver.move(start, sign) if start.moves else None
 
-    return inquire(Planner(engine), Request(Inquiry(ask), start, len(start.empty)))
+    return inquire(Planner(engine), Request(SolverQuestion(ask), start, len(start.empty)))
 
 
 def solve(game: Game, *, engine: Engine | None = None) -> Solution:

@@ -8,7 +8,6 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from symcount._contract.description import require_allowed
 from symcount._errors import InvalidArgumentError, brief
 from symcount._game import Game, start_of
 from symcount._planner.engine import Engine
@@ -40,7 +39,7 @@ def play_odds(
     from symcount._questions.policies import policies_of
     from symcount._walks.played import ALLOWS, played_odds
 
-    require_allowed(start, "play_odds", ALLOWS)
+    ALLOWS.require(start, "play_odds")
     with planner.resources() as resources:
         policies = policies_of(game, players, planner.engine, resources)
         rows = played_odds(start, policies, merges=len(names) == 2, resources=resources)
@@ -78,7 +77,7 @@ def evaluate_policy(
     from symcount._walks.evaluation import evaluated
     from symcount._walks.played import ALLOWS
 
-    require_allowed(start, "evaluate_policy", ALLOWS)
+    ALLOWS.require(start, "evaluate_policy")
     with planner.resources() as resources:
         against, lost = evaluated(start, partial(chances_from, policy, start.rules), side.upper(), resources)
     random, perfect, best = (tally_of_sequences(start, rows, float) for rows in against)

@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from symcount._contract.requests import EQUIVALENT_MOVES, SYMMETRY, Answer, Request
-from symcount._contract.rows import Row, Solved
+from symcount._contract.rows import Row
+from symcount._contract.solver import Solved
 from symcount._errors import InvalidArgumentError, brief, whole_number
 from symcount._game import Game, start_of
 from symcount._notation import read_marks

@@ -16,8 +16,8 @@ from symcount._sheets.planes import Planes
 from symcount._sheets.reader import Rows, Sheet
 from symcount._sheets.turns import UnreadTurns
 from symcount._views.batches import ROWS_SAMPLED
+from symcount._views.board_layout import board_lines
 from symcount._views.wording import argument
-from symcount._views.words import board_lines
 
 
 def placed(sheet: Sheet, rows: Rows, row: int, text: str) -> str:

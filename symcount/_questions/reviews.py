@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from typing import Any
 
-from symcount._contract.requests import Inquiry, Request
-from symcount._contract.rows import Solver
+from symcount._contract.requests import Request, SolverQuestion
+from symcount._contract.solver import Solver
 from symcount._errors import InvalidArgumentError, InvalidBoardError, TooLargeError, brief
 from symcount._game import Game, start_of
 from symcount._notation import read_move
@@ -57,7 +57,7 @@ def review(game: Game, moves: Iterable[Any], *, engine: Engine | None = None) ->
 
     try:
         if waiting:
-            inquire(planner, Request(Inquiry(judge), start, len(start.empty)))
+            inquire(planner, Request(SolverQuestion(judge), start, len(start.empty)))
     except TooLargeError as refusal:
         refusal.partial = tuple(reversed(judged))
         raise

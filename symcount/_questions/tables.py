@@ -9,8 +9,9 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
-from symcount._contract.requests import OUTCOMES, SCORES, Answer, Inquiry, Request, inquiry_of
-from symcount._contract.rows import Outcomes, Solved, Solver, by_outcome
+from symcount._contract.requests import OUTCOMES, SCORES, Answer, Request, SolverQuestion, solver_question_of
+from symcount._contract.rows import Outcomes, by_outcome
+from symcount._contract.solver import Solved, Solver
 from symcount._costs.table_size import positions_by_depth
 from symcount._errors import CheckpointError, InvalidArgumentError, InvalidBoardError, brief
 from symcount._game import Game, start_of
@@ -211,14 +212,16 @@ def looked_up(game: Game, engine: Engine | None) -> Solution | None:
 
 
 def inquire(planner: Planner, request: Request[Answer]) -> Answer:
-    """The answer to an `Inquiry`. A method is chosen only if the engine's table lacks a position."""
-    inquiry, table = inquiry_of(request), planner.engine.table
+    """The answer to an `SolverQuestion`. A method is chosen only if the engine's table lacks a position."""
+    inquiry, table = solver_question_of(request), planner.engine.table
     if table is None:
         return planner.answer(request)
     oriented_of(table, request.start)
     with suppress(_NotInTheTableError):
         return inquiry.use(_TableFirst(table, _NoSolver()))
-    rest = Inquiry(lambda solver: inquiry.use(_TableFirst(table, solver)), inquiry.times, inquiry.is_extra)
+    rest = SolverQuestion(
+        lambda solver: inquiry.use(_TableFirst(table, solver)), inquiry.times, inquiry.is_extra
+    )
     return planner.answer(request._replace(question=rest))
 
 
@@ -268,7 +271,7 @@ def solved_table_query(game: Game, max_ply: int | None = None) -> Query[Store, S
     start, question = start_of(game), SCORES
     if (depth := depth_for(start, max_ply)) < len(start.empty):
         searched = positions_by_depth(start, depth)[-1] // start.group_order + 1
-        question = Inquiry[Any](lambda _: None, times=searched)
+        question = SolverQuestion[Any](lambda _: None, times=searched)
     return Query(Request(question, start, len(start.empty)), partial(SolvedTable, game))
 
 

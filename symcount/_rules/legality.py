@@ -14,8 +14,7 @@ from symcount._rules.play import Play, board_of
 from symcount._rules.rules import Line, Rules
 from symcount._rules.start import Start
 from symcount._rules.text import EMPTY, OPPONENT, place
-from symcount._views.advice import if_taken, setting
-from symcount._views.wording import method
+from symcount._views.wording import argument, if_taken, method
 
 
 def legal_position(play: Play, marks: str, turn: str | None) -> Start:
@@ -46,11 +45,11 @@ def _began_with_o(rules: Rules, marks: str, turn: str | None) -> bool:
     usual, counts = Play(rules), f"X has {xs} and O has {os}"
     if rules.pieces == "same" and os:
         raise InvalidBoardError(
-            f"with {setting('pieces', 'same')} every mark is an X, but the board has an O"
+            f"with {argument('pieces', 'same')} every mark is an X, but the board has an O"
         )
     if rules.turns != "XO":
         due = sum(usual.player(ply) == "X" for ply in range(xs + os))
-        turns = f"under {setting('turns', rules.turns)}"
+        turns = f"under {argument('turns', rules.turns)}"
         if rules.pieces == "own" and xs != due:
             raise InvalidBoardError(f"{turns}, X has {due} of the first {xs + os} marks, but {counts}")
         if turn not in (None, usual.player(xs + os)):
@@ -66,12 +65,12 @@ def _check_alternation(lead: int, turn: str | None, counts: str) -> None:
     if turn is None and lead < 0:
         raise InvalidBoardError(
             f"O has more marks than X ({counts}), but X moves first by default"
-            + if_taken("turn", f"; if O began, pass {setting('turn', 'X')}")
+            + if_taken("turn", f"; if O began, pass {argument('turn', 'X')}")
         )
     if lead and turn not in (None, behind := "O" if lead > 0 else "X"):
         raise InvalidBoardError(
             f"{turn} would move twice running, since {counts}"
-            + if_taken("turn", f"; pass {setting('turn', behind)}")
+            + if_taken("turn", f"; pass {argument('turn', behind)}")
         )
 
 
@@ -93,7 +92,7 @@ def _before_the_last_move(play: Play, marks: str, lines: dict[str, list[Line]]) 
     if mark not in play.marks(ply - 1):
         may_have_begun = rules.turns == "XO" and marks.count("X") == marks.count("O")
         hint = (
-            if_taken("turn", f"; if {mark} moved last, pass {setting('turn', OPPONENT[mark])}")
+            if_taken("turn", f"; if {mark} moved last, pass {argument('turn', OPPONENT[mark])}")
             * may_have_begun
         )
         did = "ended the game" if rules.variants else "won"

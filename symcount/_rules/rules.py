@@ -24,8 +24,8 @@ from symcount._errors import (
 from symcount._rules.grid import Cells, Grid
 from symcount._rules.symmetry import Group, Permutation, elements
 from symcount._rules.text import BLOCKED, EMPTY
-from symcount._views.advice import literal, one_of, setting
-from symcount._views.words import Points, extent, places
+from symcount._views.board_layout import Points, extent, places
+from symcount._views.wording import argument, literal, one_of
 
 # An *ending* is what a move completes. A move that completes both kinds of line has a winning one.
 NO_LINE, WINNING_LINE, LOSING_LINE = range(3)
@@ -78,6 +78,18 @@ class Rules:
     def variants(self) -> dict[str, Any]:
         """The rules that are not at their default."""
         return {name: value for name, usual in DEFAULTS.items() if (value := getattr(self, name)) != usual}
+
+    @cached_property
+    def features(self) -> frozenset[str]:
+        """What a piece of code must allow to take these rules. See `allowed.py`."""
+        features = {*self.variants, "gravity" if self.columns else "no gravity"}
+        if self.grid is None or len(self.grid.shape) != 2:
+            features.add("any board")
+        if self.grid and self.grid.wrap:
+            features.add("wrap")
+        if self.grid and self.all_symmetries and self.group_order > self.grid.group_order():
+            features.add("more symmetries")
+        return frozenset(features)
 
     def only(self, *kept: str) -> Rules:
         """With every other variant at its default."""
@@ -210,7 +222,7 @@ def grid_rules(
     wrap, gravity, diagonals = map(_flag, (wrap, gravity, diagonals), ("wrap", "gravity", "diagonals"))
     if variants["losing"] is not None:
         variants["losing"] = whole_number(
-            variants["losing"], setting("losing"), least=1, error=InvalidGameError
+            variants["losing"], argument("losing"), least=1, error=InvalidGameError
         )
     if k is not None or variants["pattern"] is None:
         k = min(sides) if k is None else whole_number(k, "k", least=1, error=InvalidGameError)
@@ -239,24 +251,24 @@ def _with_variants(rules: Rules, given: dict[str, Any], cells_of: CellReader) ->
     in_force = given | (rules.grid._asdict() if rules.grid else {})
     for one, other in _EXCLUSIVE:
         if in_force.get(one) and in_force.get(other):
-            raise InvalidGameError(f"{setting(one)} and {setting(other)} do not go together; give one")
+            raise InvalidGameError(f"{argument(one)} and {argument(other)} do not go together; give one")
     if not rules.grid:  # its cells have no names or coordinates
         blocked = [
             item if isinstance(item, str) else whole_number(item, "each blocked cell", error=InvalidGameError)
             for item in blocked
         ]
     cells = [cell for item in blocked for cell in cells_of(item, rules.shape)]
-    _check_range(cells, setting("blocked"), rules.cells)
+    _check_range(cells, argument("blocked"), rules.cells)
     if len(set(cells)) < len(cells):
         raise InvalidGameError(
-            f"{setting('blocked')} names a cell twice; put a row and a column in brackets of their own"
+            f"{argument('blocked')} names a cell twice; put a row and a column in brackets of their own"
         )
     return replace(rules, **given).blocking(cells)
 
 
 def _matching(value: Any, name: str, form: str, expected: str) -> str:
     if not isinstance(value, str) or not re.fullmatch(form, value, re.IGNORECASE | re.ASCII):
-        raise InvalidGameError(f"{setting(name)} must be {expected}, not {brief(value)}")
+        raise InvalidGameError(f"{argument(name)} must be {expected}, not {brief(value)}")
     return value.upper()
 
 
@@ -264,10 +276,10 @@ def _pattern(value: Any, grid: Grid) -> str:
     example = f"rows of X and '.', such as {literal('XX./.XX')}"
     pattern = _matching(value, "pattern", r"(?=.*X)[X.]++(?:/[X.]++)*+", example)
     if len(grid.shape) != 2:
-        raise InvalidGameError(f"{setting('pattern')} needs a shape of two axes, not {list(grid.shape)}")
+        raise InvalidGameError(f"{argument('pattern')} needs a shape of two axes, not {list(grid.shape)}")
     if not grid.diagonals:
         raise InvalidGameError(
-            f"{setting('pattern')} and {setting('diagonals', False)} do not go together; give one"
+            f"{argument('pattern')} and {argument('diagonals', False)} do not go together; give one"
         )
     return pattern
 

@@ -36,6 +36,16 @@ class Start:
     def rules(self) -> Rules:
         return self.play.rules
 
+    @property
+    def features(self) -> frozenset[str]:
+        """What a piece of code must allow to take this position. See `allowed.py`."""
+        features = self.rules.features
+        if self.ply:
+            features |= {"later start"}
+        if self.fixed_by is not None:
+            features |= {"fixed by"}
+        return features
+
     @cached_property
     def turn(self) -> str:
         return self.mover(0)

@@ -7,7 +7,7 @@ from math import lcm
 
 from symcount._rules.rules import Rules
 from symcount._rules.symmetry import Permutation, cycles
-from symcount._views.words import counted
+from symcount._views.wording import counted
 
 Axes = list[tuple[int, int]]  # for each axis, the one that it becomes, and -1 if it is reversed
 

@@ -23,8 +23,7 @@ from symcount._notation.transcripts import cell_words, may_be_one_cell
 from symcount._rules.arrays import Array, boards_of, endings
 from symcount._rules.start import Move, Start
 from symcount._rules.text import BLOCKED, CODES, EMPTY, place
-from symcount._views.advice import lacking
-from symcount._views.wording import argument
+from symcount._views.wording import argument, lacking
 
 Column = Sequence[str]
 Faults = dict[int, str]  # by row

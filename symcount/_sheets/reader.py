@@ -23,7 +23,7 @@ from symcount._sheets.forms import UNKNOWN, Boards, Faults, Notation
 from symcount._sheets.layout import Row, delimiter_of, header_of, is_blank, layout_of
 from symcount._views import text_files
 from symcount._views.batches import ROWS_SAMPLED, Numbered
-from symcount._views.words import counted
+from symcount._views.wording import counted
 
 _FIELDS_AT_ONCE, _MOST_ROWS_AT_ONCE = 1 << 16, 1 << 13
 _ARRAY_FILES = {

@@ -20,7 +20,7 @@ from symcount._views.batches import (
     spelled,
     text_name,
 )
-from symcount._views.words import moves_text
+from symcount._views.captions import moves_text
 
 _BATCHES_IN_A_ROW_GROUP = 8
 _BYTES_AT_ONCE = 1 << 22

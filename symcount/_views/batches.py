@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from symcount._views.words import moves_text
+from symcount._views.captions import moves_text
 
 Array = NDArray[Any]
 Batch = dict[str, Any]

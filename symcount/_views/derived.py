@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from symcount._views.words import cell_of
+from symcount._views.captions import cell_of
 
 _OUTCOMES = ("x_wins", "o_wins", "draws")
 

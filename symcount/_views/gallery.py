@@ -5,9 +5,11 @@ from html import escape
 from itertools import groupby, pairwise
 from typing import Any
 
+from symcount._views.board_layout import Layout, Spot, extent, places
+from symcount._views.captions import cell_of
 from symcount._views.results import label
 from symcount._views.svg import BLOCKED_COLOR, O_COLOR, X_COLOR
-from symcount._views.words import Layout, Spot, cell_of, counted, extent, places
+from symcount._views.wording import counted
 
 Line = Sequence[int]
 

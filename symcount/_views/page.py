@@ -7,6 +7,8 @@ from fractions import Fraction
 from html import escape
 from typing import Any, NamedTuple
 
+from symcount._views.board_layout import Layout, shape_of
+from symcount._views.captions import sampling_text
 from symcount._views.results import (
     breakdown_of,
     breakdown_table,
@@ -17,7 +19,6 @@ from symcount._views.results import (
 )
 from symcount._views.svg import Note, board_svg
 from symcount._views.tables import TextTable, percent
-from symcount._views.words import Layout, sampling_text, shape_of
 
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1d1d1b; background: #f4f2ec;

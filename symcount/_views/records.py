@@ -7,9 +7,9 @@ from itertools import islice
 from types import SimpleNamespace
 from typing import Any, TextIO
 
+from symcount._views.captions import moves_text
 from symcount._views.results import breakdown_of, figures_of, is_estimate
 from symcount._views.tables import in_full
-from symcount._views.words import moves_text
 
 Record = dict[str, Any]
 

@@ -5,10 +5,10 @@ from dataclasses import fields, is_dataclass
 from fractions import Fraction
 from typing import Any
 
+from symcount._views.captions import moves_text
 from symcount._views.derived import columns_of
 from symcount._views.tables import TextTable, approximate, in_full, interval
 from symcount._views.wording import duration_text, size_text
-from symcount._views.words import moves_text
 
 LABELS = {
     "x_wins": "X wins",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
 
-from symcount._views.words import Layout, Shape, Spot, extent, places
+from symcount._views.board_layout import Layout, Shape, Spot, extent, places
 
 X_COLOR = "#1f66b3"
 O_COLOR = "#d9622b"

@@ -1,7 +1,9 @@
-"""For messages: rough amounts, and arguments as the place that shows the message takes them.
+"""How a message words its advice and its amounts.
 
-One argument is `turn='X'` in Python, `--turn X` in a command and `"turn": "X"` in JSON. Advice spells it by
-`argument`, and offers it only if the place `accepts` it. tests/test_advice.py holds every place to that.
+One argument is `turn='X'` in Python, `--turn X` in a command and `"turn": "X"` in a game file. The code that
+raises an error does not know where its message will be shown, so each entry point declares a `Place`. Advice
+then spells an argument with `argument`, and offers it only if the place `accepts` it.
+tests/test_advice.py holds every place to that.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -9,23 +11,15 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import Any, Literal, NamedTuple
 
-LATER_START = "board", "a later start position"  # a remedy, for `try_one_of`
-
-_OPTIONS = {
-    "first": "--first-column",
-    "k": "-k",
-    "p": "-p",
-    "diagonals": "--no-diagonals",
-    "cluster": "--scheduler",
-}
+# Where a message is shown
 
 
 class Place(NamedTuple):
     """Where a message will be shown."""
 
     spelling: Literal["python", "options", "json"] = "python"
-    takes: frozenset[str] | None = None  # its options or keys; None is any
-    lacks: frozenset[str] = frozenset()  # arguments, by their names in Python
+    takes: frozenset[str] | None = None  # its options or keys; None stands for any
+    lacks: frozenset[str] = frozenset()  # arguments and methods of `Game`, by their names in Python
 
 
 _place = ContextVar("place", default=Place())  # noqa: B039  (a Place is immutable)
@@ -48,20 +42,32 @@ def call_for(place: Place, function: Callable[..., Any], *arguments: Any) -> Any
 
 
 def arguments_as_options(options: Iterable[str] | None = None) -> AbstractContextManager[None]:
-    """For a command that takes these options."""
+    """The place of a command that takes these options."""
     return shown_in(Place("options", None if options is None else frozenset(options)))
 
 
-def lacking(*names: str) -> AbstractContextManager[None]:
-    """For a function that lacks some arguments of those that it calls."""
-    place = current_place()
-    return shown_in(place._replace(lacks=place.lacks | set(names)))
+def in_a_game_file() -> AbstractContextManager[None]:
+    """The place of a game file, which has a board but no moves, and no keys that say how to read a board."""
+    return shown_in(Place("json", lacks=frozenset({"marks", "order", "play", "drop"})))
 
 
-def accepts(name: str) -> bool:
+@contextmanager
+def lacking(*names: str) -> Iterator[None]:
+    """For a function that lacks some arguments of the functions that it calls. No advice will name them."""
     place = current_place()
-    spelled = _option(name) if place.spelling == "options" else name
-    return name not in place.lacks and (place.takes is None or spelled in place.takes)
+    with shown_in(place._replace(lacks=place.lacks.union(names))):
+        yield
+
+
+# How the place spells things
+
+_OPTIONS = {
+    "first": "--first-column",
+    "k": "-k",
+    "p": "-p",
+    "diagonals": "--no-diagonals",
+    "cluster": "--scheduler",
+}
 
 
 def argument(name: str, value: object = None) -> str:
@@ -83,13 +89,21 @@ def literal(value: object) -> str:
     return json.dumps(value)
 
 
+def one_of(*values: object) -> str:
+    """Such as `'X', 'O' or None`. An option cannot be given None, so the command line leaves that out."""
+    if current_place().spelling == "options":
+        values = tuple(value for value in values if value is not None)
+    *others, last = map(literal, values)
+    return f"{', '.join(others)} or {last}"
+
+
 def method(name: str) -> str:
     """A method of `Game`, or what stands for it."""
     return {"python": f"{name}()", "options": f"--{name}", "json": '"moves"'}[current_place().spelling]
 
 
-def question(function: str, command: str) -> str:
-    """Another question to put: a function in Python, and otherwise a whole command."""
+def function_or_command(function: str, command: str) -> str:
+    """Names another question to ask: a function in Python, and a whole command anywhere else."""
     return function if current_place().spelling == "python" else f"`symcount {command}`"
 
 
@@ -97,23 +111,43 @@ def value_only() -> str:
     return "--value-only" if current_place().spelling == "options" else "game_value"
 
 
-def try_one_of(*remedies: tuple[str, str]) -> str:
-    """Each remedy is an argument's name, and the words for it. Those that the place lacks are left out."""
+def _option(name: str) -> str:
+    return _OPTIONS.get(name, f"--{name.replace('_', '-')}")
+
+
+# Advice that is offered only where it can be followed
+
+Remedy = tuple[str, str]  # the name of the argument that it needs, and its words
+
+LATER_START: Remedy = "board", "a later start position"
+
+
+def accepts(name: str) -> bool:
+    place = current_place()
+    spelled = _option(name) if place.spelling == "options" else name
+    return name not in place.lacks and (place.takes is None or spelled in place.takes)
+
+
+def if_taken(name: str, advice: str) -> str:
+    """Advice that names an argument or a method, or nothing where the place lacks it."""
+    return advice if accepts(name) else ""
+
+
+def try_one_of(*remedies: Remedy) -> str:
+    """A sentence that offers those of the remedies that the place accepts."""
     offered = [words for name, words in remedies if accepts(name)]
     return f"Try {' or '.join(offered)}" if offered else ""
 
 
-def higher(name: str) -> tuple[str, str]:
+def higher(name: str) -> Remedy:
     return name, f"a higher {argument(name)}"
 
 
-def lower(name: str) -> tuple[str, str]:
+def lower(name: str) -> Remedy:
     return name, f"a lower {argument(name)}"
 
 
-def _option(name: str) -> str:
-    return _OPTIONS.get(name, f"--{name.replace('_', '-')}")
-
+# Amounts
 
 _DURATIONS = {"years": 365 * 86400, "days": 86400, "hours": 3600, "minutes": 60}
 
@@ -138,3 +172,7 @@ def duration_text(seconds: float) -> str:
     )
     amount = float(f"{seconds / length:.2g}")
     return f"{count_text(int(amount)) if amount >= 10 else amount} {unit}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -4,7 +4,7 @@ speak of, and its first item comes at once on any board."""
 from collections.abc import Iterator, Sequence
 from operator import xor
 
-from symcount._contract.requests import ANY_LINES
+from symcount._rules.allowed import EVERY_RULE
 from symcount._rules.play import board_of
 from symcount._rules.start import Move, Start
 from symcount._rules.symmetry import Permutation
@@ -13,7 +13,7 @@ Moves = tuple[Move, ...]
 Symmetries = Sequence[Permutation]
 _Node = tuple[Moves, int, int, Symmetries]  # the moves, the board, its ending, and the unbroken symmetries
 
-ALLOWS = ANY_LINES | {"gravity", "pieces", "maker", "turns", "losing", "exact"}
+ALLOWS = EVERY_RULE
 
 
 def group_for(start: Start, classes: bool) -> Symmetries:

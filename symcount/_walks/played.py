@@ -15,16 +15,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symcount._contract.requests import ANY_LINES
 from symcount._contract.rows import Row, by_outcome
 from symcount._errors import TooLargeError, self_check
+from symcount._rules.allowed import STANDARD_RULES
 from symcount._rules.arrays import Array, Keys, boards_of, endings, group_on_empty_cells, playable
 from symcount._rules.start import Start
 from symcount._rules.text import CODES, OPPONENT
 from symcount._runtime.resources import Resources
 from symcount._views.wording import LATER_START, count_text, size_text, try_one_of
 
-ALLOWS = ANY_LINES | {"gravity", "pieces", "maker", "turns", "losing", "exact"}
+ALLOWS = STANDARD_RULES
 
 # From unfinished boards and their legal moves [board, cell, mark] to the moves' weights: booleans, or ints.
 Policy = Callable[[Array, Array], Array]

@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from typing import Any
 
-from symcount._contract.rows import Solver
+from symcount._contract.solver import Solver
 from symcount._errors import TooLargeError
 from symcount._proofs.file import ProofText, Step, number_of
 from symcount._rules.rules import NO_LINE

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, cast
 
 from symcount._contract.requests import (
-    ANY_INQUIRY,
+    ANY_SOLVER_QUESTION,
     PROOF,
     SCORES,
     SOLUTION,
@@ -12,16 +12,16 @@ from symcount._contract.requests import (
     Answer,
     Request,
     Runner,
-    inquiry_of,
+    solver_question_of,
 )
-from symcount._contract.rows import Scores, Solved, Solver, sign
+from symcount._contract.solver import Scores, Solved, Solver, sign
 from symcount._rules.start import Move, Start
 from symcount._runtime.job import Job
 
 if TYPE_CHECKING:
     from symcount._proofs.file import ProofText
 
-FROM_SCORES = (SCORES, VALUE, SOLUTION, ANY_INQUIRY, PROOF)
+FROM_SCORES = (SCORES, VALUE, SOLUTION, ANY_SOLVER_QUESTION, PROOF)
 
 
 def answered_from(table: Callable[[Start, Job], Scores]) -> list[Runner]:
@@ -33,8 +33,8 @@ def answered_from(table: Callable[[Start, Job], Scores]) -> list[Runner]:
     def solution(request: Request[Solved], job: Job) -> Solved:
         return _Reader(table(request.start, job)).solution(request.start)
 
-    def inquiry(request: Request[Answer], job: Job) -> Answer:
-        return inquiry_of(request).use(_Reader(table(request.start, job)))
+    def with_solver(request: Request[Answer], job: Job) -> Answer:
+        return solver_question_of(request).use(_Reader(table(request.start, job)))
 
     def proof(request: Request["ProofText"], job: Job) -> "ProofText":
         from symcount._walks.proving import proof_by
@@ -44,7 +44,7 @@ def answered_from(table: Callable[[Start, Job], Scores]) -> list[Runner]:
     return [
         VALUE.answered_by(value),
         SOLUTION.answered_by(solution),
-        ANY_INQUIRY.answered_by(inquiry),
+        ANY_SOLVER_QUESTION.answered_by(with_solver),
         PROOF.answered_by(proof),
     ]
 

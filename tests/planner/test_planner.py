@@ -38,6 +38,7 @@ from symcount._planner import methods as plans
 from symcount._planner import second_opinion
 from symcount._planner.methods import METHODS
 from symcount._planner.planner import Planner
+from symcount._rules.allowed import PLAIN_LINES
 from symcount._rules.play import Play
 from symcount._runtime import resources as deadline
 from symcount._runtime.startup import Kernels
@@ -59,7 +60,7 @@ def test_a_method_has_code_for_just_what_it_describes(method):
 
 
 def test_a_rule_that_a_method_does_not_allow_is_refused(monkeypatch):
-    memo = METHODS[0]._replace(allows=METHODS[0].allows - {"misere"})
+    memo = METHODS[0]._replace(allows=PLAIN_LINES)
     monkeypatch.setattr(plans, "METHODS", (memo, *METHODS[1:]))
     misere = Game.grid((3, 3), misere=True)
     with pytest.raises(UnsupportedError, match="memo method cannot follow the rule misere; use 'transfer'"):

@@ -24,9 +24,9 @@ from symcount import Game
 from symcount._cli import report
 from symcount._rules.text import board_text
 from symcount._views import progress
+from symcount._views.board_layout import board_lines, places, shape_of
 from symcount._views.svg import board_svg
 from symcount._views.tables import approximate, in_full, interval, percent
-from symcount._views.words import board_lines, places, shape_of
 
 TIC_TAC_TOE = Game.grid((3, 3))
 

@@ -21,6 +21,7 @@ from symcount._contract import requests as ask
 from symcount._contract.description import PLAIN, WITH_CLASSES, Method
 from symcount._contract.requests import Runner
 from symcount._methods.columns.forecast import cost_of, takes_later_starts
+from symcount._rules.allowed import only
 from symcount._runtime.startup import Kernels
 
 
@@ -37,7 +38,7 @@ def _load() -> list[Runner]:
 COLUMNS = Method(
     name="columns",
     answers={ask.GAMES: WITH_CLASSES, ask.POSITIONS: WITH_CLASSES, ask.ODDS: PLAIN},
-    allows={"gravity", "misere", "later start"},
+    allows=only("gravity", "misere", "later start"),
     forecast=cost_of,
     load=_load,
     takes_later_starts=takes_later_starts,

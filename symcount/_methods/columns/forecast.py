@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from symcount._contract.description import Cost
 from symcount._contract.requests import ODDS, POSITIONS, Request
-from symcount._costs.forecasting import DAY, Need
+from symcount._costs.need import DAY, Need
 from symcount._errors import NoRoom, TooLargeError
 from symcount._methods.columns import words
 from symcount._methods.columns.pieces import LARGEST_SHARE, SMALL_PIECE, StemPiece, cut

@@ -10,8 +10,9 @@ Why it is right:
 """
 
 from symcount._contract.description import PLAIN, WITH_CLASSES, Method
-from symcount._contract.requests import ANY_LINES, FILLS, GAMES, ODDS, POSITIONS, Runner
+from symcount._contract.requests import FILLS, GAMES, ODDS, POSITIONS, Runner
 from symcount._methods.frontier.forecast import cost_of
+from symcount._rules.allowed import ANY_LINES
 from symcount._runtime.startup import Kernels
 
 

@@ -9,7 +9,8 @@ from symcount._arithmetic.burnside import terms_bytes, terms_of
 from symcount._arithmetic.wide_integers import moduli_for
 from symcount._contract.description import Cost, seconds_for
 from symcount._contract.requests import FILLS, POSITIONS, Request
-from symcount._costs.forecasting import Need, sweep_widths
+from symcount._costs.need import Need
+from symcount._costs.sweep_widths import sweep_widths
 from symcount._methods.frontier.units import Goal, UnitBoard, Units, best_cut, is_lean
 from symcount._runtime.resources import Resources
 from symcount._views.wording import count_text

@@ -10,8 +10,9 @@ Why it is right:
 
 from symcount._contract import requests as ask
 from symcount._contract.description import EVERY_UP_TO, PLAIN, WITH_CLASSES, Method
-from symcount._contract.requests import ANY_LINES, Runner
+from symcount._contract.requests import Runner
 from symcount._methods.layers.forecast import cost_of
+from symcount._rules.allowed import STANDARD_RULES
 from symcount._rules.start import Start
 from symcount._runtime.startup import Kernels
 from symcount._walks.scored import FROM_SCORES, answered_from
@@ -45,7 +46,7 @@ LAYERS = Method(
         **dict.fromkeys([ask.POSITIONS, ask.LISTING, ask.VALUES], WITH_CLASSES),
         **dict.fromkeys([ask.ODDS, ask.OUTCOMES, *FROM_SCORES], PLAIN),
     },
-    allows=ANY_LINES | {"gravity", "fixed by", "pieces", "maker", "turns", "losing", "exact"},
+    allows=STANDARD_RULES | {"fixed by"},
     forecast=cost_of,
     load=_load,
     kernels=Kernels(__name__, __file__, compile_seconds=1.7),

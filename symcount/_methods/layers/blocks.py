@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symcount._arithmetic.wide_integers import DIGIT_BITS, carried, trimmed
-from symcount._contract.rows import sign
+from symcount._contract.solver import sign
 from symcount._errors import self_check
 from symcount._methods.layers import kernels
 from symcount._methods.layers.equivalent import EquivalentMoves

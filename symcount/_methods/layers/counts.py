@@ -8,7 +8,8 @@ import numpy as np
 
 from symcount._arithmetic.burnside import fixed_positions, mean
 from symcount._contract.requests import EQUIVALENT_MOVES, LISTING, SYMMETRY, Request
-from symcount._contract.rows import Listed, Outcomes, Row, Scores, by_outcome, by_value
+from symcount._contract.rows import Listed, Outcomes, Row, by_outcome, by_value
+from symcount._contract.solver import Scores
 from symcount._errors import TooLargeError
 from symcount._methods.layers import kernels
 from symcount._methods.layers.blocks import Block, Weighing, count_classes

@@ -10,8 +10,9 @@ from symcount._arithmetic.wide_integers import digit_bytes
 from symcount._contract import requests as ask
 from symcount._contract.description import Cost, seconds_for
 from symcount._contract.requests import EQUIVALENT_MOVES, Request
-from symcount._costs.forecasting import Need
+from symcount._costs.need import Need
 from symcount._costs.table_size import arrangements, moves_at, survivors
+from symcount._rules.allowed import ANY_LINES
 from symcount._rules.start import Start
 from symcount._rules.symmetry import list_bytes
 from symcount._runtime.resources import Resources
@@ -99,7 +100,7 @@ def group_bytes(start: Start, up_to: str | None = None) -> int:
 def values_need_no_reach(start: Start) -> bool:
     """Whether `blocks.value` can skip the pass that finds the reachable boards. If games end early, that
     pass is worth its time, since it saves the later plies."""
-    plain = start.rules.variants.keys() <= {"misere", "maker", "blocked", "pattern"}
+    plain = (ANY_LINES | {"gravity", "maker"}).covers(start.rules)
     return plain and not start.rules.below and len(survivors(start, len(start.empty))) > len(start.empty) > 0
 
 

@@ -15,9 +15,10 @@ the other methods.
 
 from symcount._contract import requests as ask
 from symcount._contract.description import EVERY_UP_TO, PLAIN, WITH_CLASSES, Method
-from symcount._contract.requests import ANY_LINES, Runner
+from symcount._contract.requests import Runner
 from symcount._methods.memo import counts, fills
 from symcount._methods.memo.forecast import cost_of
+from symcount._rules.allowed import EVERY_RULE
 from symcount._walks.scored import FROM_SCORES, answered_from
 
 
@@ -43,7 +44,7 @@ MEMO = Method(
         **dict.fromkeys([ask.POSITIONS, ask.FILLS, ask.LISTING, ask.VALUES], WITH_CLASSES),
         **dict.fromkeys([ask.ODDS, ask.OUTCOMES, *FROM_SCORES], PLAIN),
     },
-    allows=ANY_LINES | {"gravity", "fixed by", "pieces", "maker", "turns", "losing", "exact"},
+    allows=EVERY_RULE,
     forecast=cost_of,
     load=_load,
 )

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from symcount._arithmetic.burnside import fixed_positions
 from symcount._contract.requests import EQUIVALENT_MOVES, LISTING, SYMMETRY, Request
-from symcount._contract.rows import Listed, Outcomes, Row, Scores, by_outcome, by_value, sign
+from symcount._contract.rows import Listed, Outcomes, Row, by_outcome, by_value
+from symcount._contract.solver import Scores, sign
 from symcount._errors import self_check
 from symcount._methods.memo.canonical import canonicalize, images_of
 from symcount._methods.memo.sequences import one_move_of_each_class, orbits_of_games

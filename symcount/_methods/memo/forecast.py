@@ -4,7 +4,7 @@ from typing import Any
 
 from symcount._contract.description import Cost, seconds_for
 from symcount._contract.requests import FILLS, LISTING, ODDS, Request
-from symcount._costs.forecasting import Need
+from symcount._costs.need import Need
 from symcount._costs.table_size import arrangements, moves_at, positions_by_depth
 from symcount._rules.start import Start
 from symcount._runtime.resources import Resources

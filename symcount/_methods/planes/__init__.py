@@ -10,10 +10,11 @@ Why it is right:
 """
 
 from symcount._contract.description import PLAIN, Cost, Method
-from symcount._contract.requests import ANY_LINES, VALUES, Request, Runner
+from symcount._contract.requests import VALUES, Request, Runner
 from symcount._contract.rows import Row
-from symcount._costs.forecasting import Need
+from symcount._costs.need import Need
 from symcount._costs.table_size import arrangements
+from symcount._rules.allowed import ANY_LINES
 from symcount._rules.start import Start
 from symcount._runtime.resources import Resources
 from symcount._runtime.startup import Kernels

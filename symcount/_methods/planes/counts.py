@@ -13,7 +13,8 @@ import numpy as np
 
 from symcount._arithmetic.bit_squares import transpose_squares
 from symcount._contract.requests import Request
-from symcount._contract.rows import Row, by_value, sign
+from symcount._contract.rows import Row, by_value
+from symcount._contract.solver import sign
 from symcount._rules.rules import NO_LINE, WINNING_LINE
 from symcount._rules.start import Start
 from symcount._runtime.job import Job

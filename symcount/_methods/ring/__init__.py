@@ -19,8 +19,9 @@ from typing import Any
 
 from symcount._contract.description import PLAIN, Cost, Method
 from symcount._contract.requests import GAMES, ODDS, POSITIONS, Request, Runner
-from symcount._costs.forecasting import DAY, Need
+from symcount._costs.need import DAY, Need
 from symcount._methods.ring.cube import cube_of, symmetries_of
+from symcount._rules.allowed import only
 from symcount._rules.start import Start
 from symcount._runtime.resources import Resources
 from symcount._runtime.startup import Kernels
@@ -66,7 +67,7 @@ def _unsuited(start: Start) -> str | None:
 RING = Method(
     name="ring",
     answers={GAMES: PLAIN, ODDS: PLAIN, POSITIONS: PLAIN},
-    allows={"no gravity", "misere", "any board", "later start", "more symmetries"},
+    allows=only("no gravity", "misere", "any board", "later start", "more symmetries"),
     forecast=_cost_of,
     load=_load,
     kernels=Kernels(__name__, __file__, compile_seconds=3),

@@ -14,7 +14,8 @@ from typing import Any
 
 from symcount._contract import requests as ask
 from symcount._contract.description import PLAIN, Cost, Method, seconds_for
-from symcount._contract.requests import ANY_LINES, Request, Runner
+from symcount._contract.requests import Request, Runner
+from symcount._rules.allowed import ANY_LINES
 from symcount._rules.start import Start
 from symcount._runtime.resources import Resources
 from symcount._runtime.startup import Kernels
@@ -39,14 +40,16 @@ def _cost_of(request: Request[Any], resources: Resources) -> Cost:
         if request.start.rules.variants.keys() <= _WITH_SHORTCUTS
         else _SECONDS_WITH_FEW_SHORTCUTS
     )
-    times = request.question.times if isinstance(request.question, ask.Inquiry) else 1
+    times = request.question.times if isinstance(request.question, ask.SolverQuestion) else 1
     return Cost(seconds_for(times, seconds), 0, doubtful=doubtful, is_guess=True)
 
 
 def _goes_first(request: Request[Any]) -> bool:
     """For one position of Connect Four, once its kernel is loaded."""
     four, question = sys.modules.get(f"{__name__}.four"), request.question
-    is_one = question is not ask.PROOF and not (isinstance(question, ask.Inquiry) and question.times > 1)
+    is_one = question is not ask.PROOF and not (
+        isinstance(question, ask.SolverQuestion) and question.times > 1
+    )
     return is_one and hasattr(four, "is_ready") and four.is_ready(request.start.rules)  # type: ignore[union-attr]
 
 
@@ -56,14 +59,14 @@ def _load() -> list[Runner]:
     return [
         ask.VALUE.answered_by(counts.value),
         ask.SOLUTION.answered_by(counts.solution),
-        ask.ANY_INQUIRY.answered_by(counts.inquiry),
+        ask.ANY_SOLVER_QUESTION.answered_by(counts.inquiry),
         ask.PROOF.answered_by(counts.proof),
     ]
 
 
 SEARCH = Method(
     name="search",
-    answers=dict.fromkeys([ask.VALUE, ask.SOLUTION, ask.ANY_INQUIRY, ask.PROOF], PLAIN),
+    answers=dict.fromkeys([ask.VALUE, ask.SOLUTION, ask.ANY_SOLVER_QUESTION, ask.PROOF], PLAIN),
     allows=ANY_LINES | {"gravity", "pieces", "maker", "turns", "losing", "exact"},
     forecast=_cost_of,
     load=_load,

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from symcount._contract.requests import SOLUTION, Answer, Request, inquiry_of
-from symcount._contract.rows import Solved, Solver
+from symcount._contract.requests import SOLUTION, Answer, Request, solver_question_of
+from symcount._contract.solver import Solved, Solver
 from symcount._errors import TooLargeError, self_check
 from symcount._methods.search import MOST_CELLS_UNLIMITED
 from symcount._methods.search.four import Four
@@ -39,7 +39,7 @@ def solution(request: Request[Solved], job: Job) -> Solved:
 
 def inquiry(request: Request[Answer], job: Job) -> Answer:
     with _solving(request, job) as solver:
-        return inquiry_of(request).use(solver)
+        return solver_question_of(request).use(solver)
 
 
 def proof(request: Request[ProofText], job: Job) -> ProofText:

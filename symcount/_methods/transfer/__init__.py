@@ -14,8 +14,9 @@ polynomials are too large, it evaluates them modulo a prime instead (`checksum`)
 from typing import Any
 
 from symcount._contract.description import PLAIN, WITH_CLASSES, Checksum, Method
-from symcount._contract.requests import ANY_LINES, FILLS, GAMES, ODDS, Request, Runner
+from symcount._contract.requests import FILLS, GAMES, ODDS, Request, Runner
 from symcount._methods.transfer.forecast import checksum_cost_of, cost_of
+from symcount._rules.allowed import ANY_LINES
 from symcount._runtime.job import Job
 
 

@@ -6,7 +6,8 @@ from typing import Any
 from symcount._arithmetic.burnside import terms_bytes
 from symcount._contract.description import Cost, seconds_for
 from symcount._contract.requests import FILLS, Request
-from symcount._costs.forecasting import HOUR, Need, sweep_widths
+from symcount._costs.need import HOUR, Need
+from symcount._costs.sweep_widths import sweep_widths
 from symcount._methods.transfer.pieces import UnitLines
 from symcount._runtime.resources import Resources
 
