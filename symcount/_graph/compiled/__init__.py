@@ -11,7 +11,8 @@ To read, in this order:
 
     expansion.py    one step of the search, from the parts below
     rules.py        the loop that runs the rules on a batch of boards
-    functions.py    how a user's function is compiled, with rewriting.py and arithmetic.py
+    functions.py    how a user's function is compiled, with rewriting.py, generators.py, arithmetic.py and
+                    unrolling.py
     board_type.py   `Board` in machine code; constants.py does the same for lists, sets and dicts
     kernels.py      images, the check of the symmetries, and the hash table of numbering.py
     words.py        the steps of those kernels

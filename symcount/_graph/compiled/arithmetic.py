@@ -9,6 +9,7 @@ from numba.core import errors, lowering, typed_passes
 from numba.core.compiler_machinery import register_pass
 
 from symcount._graph.compiled.llvm import WORD, require
+from symcount._graph.compiled.unrolling import unrolling_for
 
 
 class WrappedError(Exception):
@@ -70,3 +71,7 @@ def _fits_a_word(builder: Any, operation: Any, left: Any, right: Any) -> Any:
 class CheckedLowering(typed_passes.NativeLowering):  # type: ignore[misc]
     _name = "symcount_checked_lowering"
     lowering_class = _CheckedLower
+
+    def run_pass(self, state: Any) -> Any:
+        with unrolling_for(state):
+            return super().run_pass(state)

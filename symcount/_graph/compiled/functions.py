@@ -1,6 +1,6 @@
 """Compiles the user's functions as they are written, with no decorator.
 
-Numba's own pipeline gains the passes of rewriting.py, and the checks of arithmetic.py.
+Numba's own pipeline gains the passes of rewriting.py and generators.py, and the checks of arithmetic.py.
 """
 
 from __future__ import annotations
@@ -16,6 +16,7 @@ from numba.core import compiler, errors, typed_passes, untyped_passes
 
 from symcount._graph.compiled.arithmetic import CheckedLowering
 from symcount._graph.compiled.board_type import emit
+from symcount._graph.compiled.generators import LoopForGenerator
 from symcount._graph.compiled.rewriting import BindNames, EmitForYield
 from symcount._graph.rules import place_in_source
 
@@ -25,7 +26,8 @@ _OPTIONS = {"boundscheck": True, "forceinline": True, "no_cpython_wrapper": True
 class Translator:
     """Compiles the functions of one model. Each is compiled once, however many others call it."""
 
-    def __init__(self) -> None:
+    def __init__(self, moves: Callable[..., Any]) -> None:
+        self.moves = moves
         self._compiled: dict[Callable[..., Any], Any] = {}
         self.first_failure: tuple[Callable[..., Any], Exception] | None = None
 
@@ -34,8 +36,9 @@ class Translator:
             self._compiled[function] = self._jitted(function, emits=False)
         return self._compiled[function]
 
-    def emitting(self, moves: Callable[..., Any]) -> Any:
+    def emitting_moves(self) -> Any:
         """A function that emits each board that `moves` gives."""
+        moves = self.moves
         if inspect.isgeneratorfunction(moves):
             return self._jitted(moves, emits=True)
 
@@ -60,8 +63,6 @@ class Translator:
         code = function.__code__
         named = map(int, re.findall(r"(?:, line |\()(\d+)[:)]", str(error)))
         line = getattr(getattr(error, "loc", None), "line", None) or next(named, code.co_firstlineno)
-        if "yield in a closure" in gist:
-            gist = "it takes no generator expression; write a loop"
         return f"Numba cannot compile {place_in_source(code.co_filename, line)} ({gist})"
 
     def _jitted(self, function: Callable[..., Any], emits: bool) -> Any:
@@ -90,6 +91,7 @@ class _Pipeline(compiler.CompilerBase):  # type: ignore[misc]
         manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         if self.emits:
             manager.add_pass_after(EmitForYield, untyped_passes.FixupArgs)
+        manager.add_pass_after(LoopForGenerator, untyped_passes.WithLifting)
         manager.add_pass_after(BindNames, untyped_passes.InlineClosureLikes)
         manager.passes = [
             (CheckedLowering if step is typed_passes.NativeLowering else step, name)

@@ -29,7 +29,7 @@ class EmitForYield(FunctionPass):  # type: ignore[misc]
         super().__init__()
 
     def run_pass(self, state: Any) -> bool:
-        for block, assignment in _assignments(state.func_ir):
+        for block, assignment in assignments(state.func_ir.blocks):
             if isinstance(assignment.value, ir.Yield):
                 _replace_by_call(block, assignment, emit, assignment.value.value)
         state.func_ir.is_generator = False
@@ -50,10 +50,9 @@ class BindNames(FunctionPass):  # type: ignore[misc]
         super().__init__()
 
     def run_pass(self, state: Any) -> bool:
-        owners: dict[
-            str, Any
-        ] = {}  # the variables that hold a module or an object, of which attributes are read
-        for block, assignment in _assignments(state.func_ir):
+        # The variables that hold a module or an object, of which attributes are read.
+        owners: dict[str, Any] = {}
+        for block, assignment in assignments(state.func_ir.blocks):
             source, place = assignment.value, assignment.loc
             if isinstance(source, ir.Global | ir.FreeVar):
                 name, value = source.name, source.value
@@ -81,8 +80,8 @@ class BindNames(FunctionPass):  # type: ignore[misc]
         return True
 
 
-def _assignments(function: Any) -> Iterator[tuple[Any, Any]]:
-    for block in function.blocks.values():
+def assignments(blocks: dict[int, Any]) -> Iterator[tuple[Any, Any]]:
+    for block in blocks.values():
         for assignment in list(block.find_insts(ir.Assign)):
             yield block, assignment
 

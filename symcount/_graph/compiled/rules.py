@@ -13,7 +13,6 @@ from numba.core.errors import NumbaWarning
 from symcount._graph.compiled.arithmetic import WrappedError
 from symcount._graph.compiled.board_type import SINK_HEADER, BoardType, SinkFullError, board_at, outcome_word
 from symcount._graph.compiled.functions import Translator
-from symcount._graph.compiled.llvm import unrolling_eagerly
 from symcount._graph.model import Model
 from symcount._graph.rules import MAX_MOVES, UNFINISHED, place_in_source
 from symcount._runtime.tasks import Array
@@ -38,9 +37,9 @@ class RulesRaisedError(Exception):
 class CompiledRules:
     def __init__(self, model: Model) -> None:
         self._words = model._layout.words
-        translator = Translator()
+        translator = Translator(model.moves)
         try:
-            with unrolling_eagerly(), warnings.catch_warnings(action="ignore", category=NumbaWarning):
+            with warnings.catch_warnings(action="ignore", category=NumbaWarning):
                 self._loop = _compiled_loop(model, translator)
         except Exception as error:  # what Numba does not support can end in an error of any type
             raise NotCompiledError(translator.explanation(error)) from error
@@ -77,7 +76,7 @@ def _compiled_loop(model: Model, translator: Translator) -> Any:
     board_type = BoardType(model._layout)
     outcome = translator.function(model.outcome or _no_outcome)
     stuck = translator.function(model.stuck or _no_outcome)
-    emit_moves = translator.emitting(model.moves)
+    emit_moves = translator.emitting_moves()
     for function in (outcome, emit_moves, stuck):  # here, an error is not buried in that of the loop
         function.compile((board_type,))
 
