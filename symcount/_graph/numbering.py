@@ -11,14 +11,19 @@ from symcount._graph.expansion import codes_of, words_of
 from symcount._runtime.tasks import Array
 
 _DICT_ENTRY_BYTES = 150
+_FIRST_BYTES = 4 << 20  # from this size NumPy asks for huge pages, which an array keeps as it grows
 
 
 class GrowingArray:
-    """Rows that are added at the end. The room for more doubles, and takes no memory until it is written."""
+    """Rows that are added at the end.
+
+    It grows in place, since a copy would need the memory twice over. The system may move it as it does so,
+    so a view of `rows` must not be kept while rows are added.
+    """
 
     def __init__(self, dtype: Any, *row_shape: int) -> None:
-        self._array: Array = np.empty((0, *row_shape), dtype)
-        self._row_bytes = self._array.itemsize * prod(row_shape)
+        self._row_bytes = np.dtype(dtype).itemsize * prod(row_shape)
+        self._array: Array = np.empty((_FIRST_BYTES // self._row_bytes + 1, *row_shape), dtype)
         self.length = 0
 
     @property
@@ -30,16 +35,17 @@ class GrowingArray:
         self.length += len(rows)
 
     def with_room_for(self, more: int) -> Array:
-        if self.length + more > len(self._array):
-            rows = self.rows
-            self._array = np.empty((2 * (self.length + more), *rows.shape[1:]), rows.dtype)
-            self._array[: self.length] = rows
+        if (room := self._room_with(more)) > len(self._array):
+            self._array.resize((room, *self._array.shape[1:]), refcheck=False)
         return self._array
 
     def bytes_with(self, more: int) -> int:
-        """The most memory that it takes while so many rows are added."""
-        copied = self.length if self.length + more > len(self._array) else 0
-        return (self.length + more + copied) * self._row_bytes
+        """The memory that it takes once so many rows are added."""
+        return self._room_with(more) * self._row_bytes
+
+    def _room_with(self, more: int) -> int:
+        needed = self.length + more
+        return needed + needed // 8 if needed > len(self._array) else len(self._array)
 
 
 class Numbering:

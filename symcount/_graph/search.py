@@ -99,7 +99,7 @@ class _Search:
             if self._runner.choose_how(boards_waiting=len(self._numbering) - first):
                 self._number_by_kernels()
             last = min(first + self._runner.batch_size, end)
-            yield self._numbering.boards.rows[first:last]
+            yield self._numbering.boards.rows[first:last].copy()
             first = last
 
     def _record(self, expansion: Expansion, with_moves: bool) -> None:
