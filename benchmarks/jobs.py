@@ -5,6 +5,7 @@ from typing import Any
 
 import bitbully_jobs
 import explorer_jobs
+import graph_jobs
 import prover_jobs
 import ring_jobs
 import table_jobs
@@ -117,6 +118,7 @@ JOBS = [
     Job("Connect Four 6x7 perft to ply 20", ours("count_games", CONNECT_FOUR, max_ply=20)),
     unmatched("5x4 k=4 values", ours("count_values", Game.grid((5, 4))), repeats=1),
     *ring_jobs.JOBS,
+    *graph_jobs.JOBS,
     *bitbully_jobs.JOBS,
     *prover_jobs.JOBS,
     *table_jobs.JOBS,

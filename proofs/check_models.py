@@ -104,9 +104,9 @@ def sliding(full: bool) -> Checks:
     yield from compare("8-puzzle", positions_by_ply=totals_by_ply(graph.count_positions()))
 
 
-# The pocket cube, with the corner at the bottom, back and left held still. Cells 0 to 6 say which corner is in each
-# other place, and cells 7 to 13 how it is twisted. A quarter turn of a face is four places in a cycle, and the twist
-# that a corner gains as it leaves each.
+# The pocket cube, with the corner at the bottom, back and left held still. Cells 0 to 6 say which corner is
+# in each other place, and cells 7 to 13 how it is twisted. A quarter turn of a face is four places in a
+# cycle, and the twist that a corner gains as it leaves each.
 FACES = [((0, 1, 2, 3), (0, 0, 0, 0)), ((0, 3, 6, 4), (1, 2, 1, 2)), ((1, 0, 4, 5), (1, 2, 1, 2))]
 
 

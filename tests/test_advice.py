@@ -135,6 +135,7 @@ MISTAKES = [
     "gomoku --method layers --x perfect",
     "6x12 -k 4 --gravity --method columns",
     "3x3 --method ring",
+    "3x3 --time-limit 1e-9",
     "3x3 --method memo --time-limit 1e-9",
     "3x3 --up-to equivalent-moves --method ring",
     "3x3 --x best --o best",
@@ -159,6 +160,8 @@ def line_for(name, mistake, folder):
             game, ("1", game)
         )
         words += ["--sizes", size]
+    elif name == "graph":
+        game = game.replace("3x3", "hex")
     elif name == "label":
         cells = {"gomoku": 225, "6x12": 72}.get(game, 9)
         (folder / "boards.csv").write_text(f"board\n{'.' * cells}\n")

@@ -21,6 +21,9 @@ class PlainBoard:
     def __getitem__(self, index: int) -> int:
         return self.values[index]
 
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.values)
+
     def __eq__(self, other: object) -> bool:
         return vars(self) == vars(other)
 

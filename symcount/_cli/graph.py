@@ -33,9 +33,7 @@ from symcount._views.wording import counted, higher, lower, try_one_of
 
 class Findings(NamedTuple):
     graph: StateGraph
-    counts: dict[
-        str, Counts[Any]
-    ]  # the positions and the classes, and the games and the odds if they have an end
+    counts: dict[str, Counts[Any]]  # positions and classes, and games and odds if they have an end
     solution: GraphSolution | None
     openings: tuple[GraphMove, ...]
 
@@ -43,9 +41,8 @@ class Findings(NamedTuple):
 def answer(args: Namespace) -> None:
     # What the user's code prints must not land in the JSON or the CSV.
     with redirect_stdout(sys.stderr), warnings.catch_warnings(action="always", category=RuntimeWarning):
-        warnings.showwarning = lambda message, *_: say(
-            f"symcount: note: {message}"
-        )  # at once, before a long wait
+        # A note is shown at once, since a long wait may follow it.
+        warnings.showwarning = lambda message, *_: say(f"symcount: note: {message}")
         with _engine_for_all_questions(args) as engine:
             findings = _find(model_named(args.game), args, engine)
     if args.format == "json":

@@ -103,7 +103,7 @@ OPTIONS: dict[str, dict[str, dict[str, Any]]] = {
         "--columns": _value(
             "LIST",
             values.not_empty,
-            "those that hold the position: names, or such as 2-10",
+            "those that hold the position, then any that says who is next: names, or such as 2-10",
             action=_JoinedByCommas,
         ),
         "--skip-bad": _flag("leave out stray rows that hold no legal position, and say how many"),

@@ -167,7 +167,7 @@ SYMCOUNT = Group(
         ),
         "prove": Command(
             "table.save_proof",
-            "save a strategy that proves the value, for proofs/check_proof.py to check",
+            "save a strategy that proves the value, for symcount-check-proof to check",
             f"{_GAME} -o --method {_MACHINE} --format",
             ("prove qubic -o qubic.proof", "prove 5x5 -k 4 -o draw.proof"),
         ),

@@ -18,9 +18,8 @@ class Lookup:
     def __init__(self, model: Model, graph: Graph) -> None:
         self._model = model
         self._graph = graph
-        self._index: tuple[Array, Array] | None = (
-            None  # the classes in the order of their keys, and those keys
-        )
+        # The classes in the order of their keys, and those keys.
+        self._index: tuple[Array, Array] | None = None
 
     def moves_from(self, board: Board, work: Work) -> tuple[int, list[tuple[Board, int]]]:
         """The class of a position, and the board and the class after each of its moves."""

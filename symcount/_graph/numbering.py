@@ -22,7 +22,7 @@ class GrowingArray:
     """
 
     def __init__(self, dtype: Any, *row_shape: int) -> None:
-        self._row_bytes = np.dtype(dtype).itemsize * prod(row_shape)
+        self._row_bytes: int = np.dtype(dtype).itemsize * prod(row_shape)
         self._array: Array = np.empty((_FIRST_BYTES // self._row_bytes + 1, *row_shape), dtype)
         self.length = 0
 

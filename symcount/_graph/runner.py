@@ -14,7 +14,7 @@ from symcount._graph.expansion import Expansion, expand, first_disagreement
 from symcount._graph.model import Model
 from symcount._graph.rules import ask_twice, inconstant
 from symcount._graph.symmetries import BrokenSymmetryError, Symmetries
-from symcount._runtime.resources import Resources
+from symcount._runtime.resources import Resources, compiling
 from symcount._runtime.tasks import WAKE_SECONDS, Array, checking
 
 if TYPE_CHECKING:
@@ -154,9 +154,7 @@ class Runner:
 
         self._pool = self._pool or ThreadPoolExecutor(self._resources.threads, "symcount")
         try:
-            self._rules = self._rules or self._awaited(
-                self._pool.submit(CompiledRules, self._model), "compiling the rules"
-            )
+            self._rules = self._rules or self._awaited(self._pool.submit(CompiledRules, self._model))
         except NotCompiledError as error:
             self._stay_in_python(str(error))
         else:
@@ -167,10 +165,10 @@ class Runner:
         note = f"the rules run in Python, which is far slower: {reason}"
         warnings.warn_explicit(note, RuntimeWarning, "symcount", 0)  # the note names its own line
 
-    def _awaited(self, work: Future[Result], stage: str | None = None) -> Result:
+    def _awaited(self, work: Future[Result]) -> Result:
         """The time limit and Ctrl-C come through while it waits."""
         while not wait([work], WAKE_SECONDS).done:
             self._resources.deadline.check()
-            if stage:
-                self._resources.report(stage, 0, None)
+            if compiling:
+                self._resources.report("compiling", 0, None)
         return work.result()

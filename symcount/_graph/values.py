@@ -41,7 +41,7 @@ class Values:
         return self._sources.nbytes + self._source_offsets.nbytes + self.of_class.nbytes
 
     def plies_to_force(self, score: int, work: Work) -> Array:
-        """For each class, the fewest plies in which the side that is ahead can force this score or a better."""
+        """For each class, the fewest plies in which the side that is ahead can force at least this."""
         if score not in self._plies:
             sign = 1 if score > 0 else -1
             outcomes = self._graph.outcomes

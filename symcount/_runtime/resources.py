@@ -77,7 +77,7 @@ class Resources:
 
     def _show(self, stage: str, done: int, total: int | None) -> None:
         if self._progress:
-            self._progress("compiling kernels (once only)" if compiling else stage, done, total)
+            self._progress("compiling" if compiling else stage, done, total)
 
     def has_room_for(self, size: int) -> bool:
         """A small table is built without asking the system about memory."""

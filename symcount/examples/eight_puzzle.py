@@ -1,8 +1,7 @@
 """The 8-puzzle. A tile slides into the gap beside it.
 
 Play starts from the solved board and never ends. Every slide can be undone, so the positions at ply t are
-those that
-take t slides to solve: `symcount graph eight-puzzle --by-ply`.
+those that take t slides to solve: `symcount graph eight-puzzle --by-ply`.
 """
 
 from collections.abc import Iterator

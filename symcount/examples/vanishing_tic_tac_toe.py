@@ -1,7 +1,7 @@
 """Tic-tac-toe in which each player keeps three marks: when you put a fourth, your oldest vanishes.
 
-A cell must tell how old its mark is. X's marks are A, B and C, from the newest to the oldest, and O's are a,
-b and c.
+A cell must tell how old its mark is. X's marks are A, B and C, from the newest to the oldest, and O's are
+a, b and c.
 """
 
 from collections.abc import Iterator

@@ -1,6 +1,7 @@
 """Python's ints never wrap, so the compiled rules check each operation that may not fit in 64 bits."""
 
 import operator
+from collections.abc import Iterable
 from typing import Any
 
 from llvmlite import ir
@@ -21,6 +22,14 @@ _WITH_OVERFLOW = {
     operator.sub: "ssub_with_overflow",
     operator.mul: "smul_with_overflow",
 }
+
+
+def checked_sum(items: Iterable[Any], start: Any = 0) -> Any:
+    """It stands in for `sum`. Numba's own would wrap, and takes neither a board nor a constant."""
+    total = start
+    for item in items:
+        total += item
+    return total
 
 
 class _CheckedLower(lowering.Lower):  # type: ignore[misc]

@@ -22,6 +22,7 @@ from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
 from numba.extending import intrinsic, lower_builtin, models, overload, register_model, type_callable
 
+from symcount._graph.compiled.board_type import BoardType
 from symcount._graph.compiled.llvm import WORD, constant_words, require
 
 COLLECTIONS = (list, tuple, range, set, frozenset, dict)
@@ -243,12 +244,12 @@ def _value_of(collection: Any, key: Any) -> Any:
 @overload(operator.contains)  # type: ignore[untyped-decorator]
 def _contains(collection: Any, item: Any) -> Any:
     def contains(collection: Any, item: Any) -> bool:
-        for other in collection:  # noqa: SIM110, since Numba has no generator expressions
+        for other in collection:  # noqa: SIM110, since Numba's own pipeline takes no generator
             if other == item:
                 return True
         return False
 
-    return contains if isinstance(collection, _Collection) else None
+    return contains if isinstance(collection, _Collection | BoardType) else None
 
 
 @overload(bool)  # type: ignore[untyped-decorator]

@@ -123,7 +123,7 @@ def _consumer(function: Any, use: Any, generator: Any, may_be_returned: bool) ->
         return list
     raise errors.UnsupportedError(
         "a generator expression compiles only as the one argument of all, any, sum, min, max, list or sorted",
-        loc=use.loc,
+        loc=generator.loc,
     )
 
 

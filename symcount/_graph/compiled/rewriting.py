@@ -12,6 +12,7 @@ from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.ir_utils import build_definitions
 from numba.core.unsafe import eh
 
+from symcount._graph.compiled.arithmetic import checked_sum
 from symcount._graph.compiled.board_type import emit
 from symcount._graph.compiled.constants import COLLECTIONS, NoConstantError, loader_of
 
@@ -64,6 +65,8 @@ class BindNames(FunctionPass):  # type: ignore[misc]
 
             if value is eh.mark_try_block:  # it would catch the errors by which the checks stop the code
                 raise errors.UnsupportedError("it takes no `try`", loc=place)
+            if value is sum:
+                value = checked_sum
             if type(value) in COLLECTIONS:
                 _replace_by_constant(block, assignment, name, value)
             elif isinstance(value, _lru_cache_wrapper) or (

@@ -1,9 +1,9 @@
 """Has LLVM unroll the loops of the rules, where that is quick to compile.
 
 Once a loop over a list of lines is unrolled, its cells are constants, and one mask tests a whole line. That
-makes peg solitaire's moves several times faster. But unrolling an outer loop can reveal the length of an inner
-one, which is then unrolled in each copy, and Othello would take a minute to compile. So a function that has a
-loop within a loop keeps LLVM's usual limit.
+makes peg solitaire's moves several times faster. But unrolling an outer loop can reveal the length of an
+inner one, which is then unrolled in each copy, and Othello would take a minute to compile. So a function that
+has a loop within a loop keeps LLVM's usual limit.
 """
 
 from collections.abc import Iterator
