@@ -1,12 +1,12 @@
-"""Reviews, opening books, `evaluate_policy` and the page. The page's job needs Chromium on the PATH."""
+"""Reviews, opening books, `evaluate_policy` and the page. The page's jobs need Chromium on the PATH."""
 
 import random
 import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import Any
 
@@ -20,16 +20,28 @@ BOOK_ENGINE = Engine(threads=2, memory_limit=4 << 30)
 RUNNING_CLASSES, SAMPLED = {6: 8_231, 8: 91_295}, {6: 40, 8: 200}  # at these plies
 LOOK_UPS = 1000
 CLICKS = [[4, 0, 8], [0, 1, 2], [1, 3, 5]]  # three openings of 3x3
+# A user's first five moves against the engine. Up to symmetry, they begin in each column.
+OPENINGS = ["44453", "34456", "24354", "14425"]
+SECONDS_TO_THINK = 3
 
 # The seconds from a click on a cell until every figure of the next position is on the page.
 _TIME_A_CLICK = """(cell) => new Promise((resolve) => {
   const [status, began] = [document.querySelector("#status").textContent, performance.now()];
   new MutationObserver(() => {
-    const waiting = [...document.querySelectorAll("#classes td")].some((each) => each.textContent === "·");
+    const waiting = [...document.querySelectorAll("#class-rows td")].some((each) => each.textContent === "·");
     if (!waiting && document.querySelector("#status").textContent !== status)
       requestAnimationFrame(() => resolve((performance.now() - began) / 1000));
   }).observe(document.body, { subtree: true, childList: true });
-  document.querySelector(`[data-cell="${cell}"]`).onclick();
+  document.querySelector(`#cell-${cell}`).dispatchEvent(new MouseEvent("click", { bubbles: true }));
+})"""
+# The seconds from a click on a cell until the engine's reply is on the page.
+_TIME_A_REPLY = """(cell) => new Promise((resolve) => {
+  const moves = () => document.querySelectorAll("#moves .move").length;
+  const [before, began] = [moves(), performance.now()];
+  new MutationObserver(() => {
+    if (moves() === before + 2) requestAnimationFrame(() => resolve((performance.now() - began) / 1000));
+  }).observe(document.body, { subtree: true, childList: true });
+  document.querySelector(`#cell-${cell}`).dispatchEvent(new MouseEvent("click", { bubbles: true }));
 })"""
 
 
@@ -127,29 +139,69 @@ def by_open_spiel() -> Iterator[Timed]:
 
 
 @contextmanager
-def slowest_click() -> Iterator[Timed]:
+def slowest_on_the_page(timings: Callable[[Any, str], list[float]]) -> Iterator[Timed]:
+    """`timings` is given a browser and the address of a new server. Only its largest figure counts."""
     from playwright.sync_api import sync_playwright
 
     command, untimed = [sys.executable, "-m", "symcount", "explore", "--no-browser", "--threads", "2"], []
     server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
 
-    def clicks() -> None:
-        began, seconds = time.perf_counter(), []
-        for opening in CLICKS:
-            page = browser.new_page()
-            page.goto(address, wait_until="networkidle")
-            seconds += [page.evaluate(_TIME_A_CLICK, cell) for cell in opening]
+    def call() -> list[float]:
+        began = time.perf_counter()
+        seconds = timings(browser, address)
         untimed.append(time.perf_counter() - began - max(seconds))
+        return seconds
 
     try:
         with sync_playwright() as playwright:
             address = server.stdout.readline().strip()
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            yield Timed(clicks, untimed=untimed)
+            yield Timed(call, untimed=untimed)
     finally:
         server.terminate()
+        server.wait()  # so that its memory is counted
 
 
+def clicks(browser: Any, address: str) -> list[float]:
+    seconds = []
+    for opening in CLICKS:
+        page = browser.new_page()
+        page.goto(address, wait_until="networkidle")
+        seconds += [page.evaluate(_TIME_A_CLICK, cell) for cell in opening]
+    return seconds
+
+
+def replies(columns: str, browser: Any, address: str) -> list[float]:
+    """The user is X, hides the values, and plays these columns whatever the engine does."""
+    page = browser.new_page()
+    page.goto(f"{address}#game=connect-four&engine=O&values=off")
+    seconds = []
+    for column in columns:
+        page.wait_for_timeout(1000 * SECONDS_TO_THINK)
+        seconds.append(page.evaluate(_TIME_A_REPLY, int(column) - 1))
+    return seconds
+
+
+def first_replies(columns: str) -> AbstractContextManager[Timed]:
+    load_search()  # so that the server finds its kernel compiled
+    return slowest_on_the_page(partial(replies, columns))
+
+
+@contextmanager
+def value_of_the_empty_board() -> Iterator[Timed]:
+    load_search()
+    yield Timed(lambda: symcount.game_value(CONNECT_FOUR, engine=ENGINE))
+
+
+_EMPTY_BOARD = "game_value: the empty Connect Four board"
+_PAGE_JOBS = [
+    Job("The page on 3x3, slowest of 9 clicks", partial(slowest_on_the_page, clicks)),
+    Job(_EMPTY_BOARD, value_of_the_empty_board),
+    *(
+        unmatched(f"The page's slowest reply to {columns}", partial(first_replies, columns), _EMPTY_BOARD, 1)
+        for columns in OPENINGS
+    ),
+]
 _EACH_PLY, _OPEN_SPIEL = "game_value: reviews, a process for each ply", "OpenSpiel: 3x3 exploitability"
 JOBS = [
     Job(_EACH_PLY, in_new_processes("game_value(game.play(*moves), engine=engine)", True), repeats=1),
@@ -174,5 +226,5 @@ JOBS = [
     Job(_OPEN_SPIEL, by_open_spiel, repeats=1),
     Job("3x3 `evaluate_policy`, both sides", partial(evaluation, 3, "XO"), _OPEN_SPIEL),
     unmatched("4x4 `evaluate_policy`, one side", partial(evaluation, 4, "X")),
-    *([Job("The page on 3x3, slowest of 9 clicks", slowest_click)] if shutil.which("chromium") else []),
+    *(_PAGE_JOBS if shutil.which("chromium") else []),
 ]

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from command_line import output, symcount
-from test_explore import request, server  # noqa: F401  (a fixture)
+from explorer.serving import request, server  # noqa: F401  (a fixture)
 
 import symcount as library
 from symcount import Engine, Game, SymcountError, TooLargeError, UnsupportedError, forecast

@@ -181,7 +181,8 @@ SYMCOUNT = Group(
             "explore.serve",
             "see a game in the browser, play it and review it",
             f"{_GAME} --port --no-browser --table --threads --memory-limit --time-limit",
-            ("explore", "explore connect-four --table book.table"),
+            ("explore", "explore connect-four --table book.table", "explore my_game.py"),
+            game_help=f"{_GAME_HELP}; or a Python file that defines `model`, or an example ({EXAMPLES})",
         ),
         "estimate": Group(
             "estimates with intervals, for boards past exact reach",
@@ -290,6 +291,27 @@ def parse(words: Sequence[str]) -> Namespace:
         args.__dict__.setdefault(_destination(flag), None)
     _check_together(args)
     return args
+
+
+class _TextParser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(message[:200])
+
+
+def parse_game(words: Sequence[str]) -> Namespace:
+    """GAME and its options, from words that the page was given. A mistake raises ValueError."""
+    parser = _TextParser(allow_abbrev=False, add_help=False)
+    parser.add_argument("game", metavar="GAME")
+    parser.set_defaults(question="explore", board_file=None)
+    for flag in _GAME.split():
+        if flag != "--board-file":
+            parser.add_argument(flag, **_FLAGS[flag])
+    return parser.parse_args(list(_with_verbatim_marked(words)))
+
+
+def game_options_given(args: Namespace) -> list[str]:
+    settings = {flag: getattr(args, _destination(flag)) for flag in _GAME.split()}
+    return [flag for flag, value in settings.items() if value is not None and value is not False]
 
 
 def _destination(flag: str) -> str:

@@ -8,21 +8,18 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib.resources import files
-from typing import Any
+from pathlib import PurePath
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from symcount import Engine, InvalidArgumentError, SymcountError
-from symcount._explorer.answers import QUESTIONS, Allowance, answer
+from symcount import InvalidArgumentError, SymcountError
+from symcount._explorer.allowance import Allowance
 from symcount._explorer.bodies import read_body
+from symcount._explorer.explorer import QUICK_QUESTIONS, SLOW_QUESTIONS, Explorer
 from symcount._views.wording import Place, argument, call_for
 
-_FILES = {
-    "/": ("index.html", "text/html"),
-    "/page.css": ("page.css", "text/css"),
-    "/page.js": ("page.js", "text/javascript"),
-}
+_CONTENT_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -30,15 +27,14 @@ _HEADERS = {
 }
 _BODY_BYTES = 1 << 20
 _AT_ONCE = 3  # requests that search or count
-_PAGE = Place(
-    "json", takes=frozenset()
-)  # it has a game and moves, and no setting that a message could advise
+# A request has a game and moves, and no setting that a message could advise.
+_PAGE = Place("json", takes=frozenset())
 
 
-def run_server(start: dict[str, Any], engine: Engine, port: int, announce: Callable[[str], None]) -> None:
+def run_server(explorer: Explorer, port: int, announce: Callable[[str], None]) -> None:
     """Runs until the process ends. `announce` is given the address once the server listens."""
     sys.set_int_max_str_digits(sys.int_info.default_max_str_digits)  # a longer number is slow to read
-    asyncio.run(_listen(_application(start, engine), port, announce))
+    asyncio.run(_listen(_application(explorer), port, announce))
 
 
 async def _listen(application: web.Application, port: int, announce: Callable[[str], None]) -> None:
@@ -62,17 +58,19 @@ def _is_our_fault(record: logging.LogRecord) -> bool:
     return not isinstance(error, HttpProcessingError | web.RequestPayloadError)
 
 
-def _application(start: dict[str, Any], engine: Engine) -> web.Application:
+def _application(explorer: Explorer) -> web.Application:
     application = web.Application(middlewares=[_guard], client_max_size=_BODY_BYTES)
-    for path, (name, kind) in _FILES.items():
-        text = (files("symcount._explorer") / "page" / name).read_text(encoding="utf-8")
-        application.router.add_get(path, partial(_fixed, text, kind))
-    application.router.add_get("/api/start", partial(_fixed, json.dumps(start), "application/json"))
-    # A position has threads of its own, so that the board never waits for a search.
-    quick, slow = ThreadPoolExecutor(2), ThreadPoolExecutor(_AT_ONCE)
-    for name in QUESTIONS:
-        threads = quick if name == "position" else slow
-        application.router.add_post(f"/api/{name}", partial(_streamed, name, engine, threads))
+    for file in (files("symcount._explorer") / "page").iterdir():
+        if kind := _CONTENT_TYPES.get(PurePath(file.name).suffix):
+            path = "/" + file.name.removesuffix("index.html")
+            application.router.add_get(path, partial(_fixed, file.read_text(encoding="utf-8"), kind))
+    first_page = json.dumps(explorer.first_page)
+    application.router.add_get("/api/start", partial(_fixed, first_page, "application/json"))
+    # The quick questions have threads of their own, so that the board never waits for a search.
+    for questions, at_once in (QUICK_QUESTIONS, 2), (SLOW_QUESTIONS, _AT_ONCE):
+        threads = ThreadPoolExecutor(at_once)
+        for name in questions:
+            application.router.add_post(f"/api/{name}", partial(_streamed, name, explorer, threads))
     return application
 
 
@@ -102,12 +100,12 @@ async def _fixed(text: str, kind: str, _: web.Request) -> web.Response:
 
 
 async def _streamed(
-    question: str, engine: Engine, threads: ThreadPoolExecutor, request: web.Request
+    question: str, explorer: Explorer, threads: ThreadPoolExecutor, request: web.Request
 ) -> web.StreamResponse:
     """A line of JSON for each part of the answer, as it comes. If the client leaves, the work stops."""
     body = await read_body(request)
-    allowance = Allowance(engine)
-    lines = answer(question, body, allowance)
+    allowance = Allowance(explorer.engine)
+    lines = explorer.answer(question, body, allowance)
     following = partial(
         asyncio.get_running_loop().run_in_executor, threads, call_for, _PAGE, next, lines, None
     )

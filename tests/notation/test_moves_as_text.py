@@ -6,9 +6,9 @@ import re
 
 import pytest
 from command_line import document, symcount
+from explorer.serving import lines_of
 
-from symcount import Engine, Game, InvalidArgumentError, SymcountError, label_file, review
-from symcount._explorer import answers
+from symcount import Game, InvalidArgumentError, SymcountError, label_file, review
 
 SQUARE, FALLING = Game.grid((3, 3)), Game.grid((3, 4), 3, gravity=True)
 
@@ -29,7 +29,7 @@ def by_label(game, text):
 
 
 def by_the_page(game, text):
-    (line,) = answers.answer("position", {"game": game.to_json(), "moves": text}, answers.Allowance(Engine()))
+    (line,) = lines_of("position", game.to_json(), text)
     return line["board"]
 
 
