@@ -50,6 +50,7 @@ def at_the_end(mistake):
         (lambda board: board[4], "index 4 is off the board: the cells go from 0 to 3"),
         (lambda board: board[-1], "index -1 is off the board"),
         (lambda board: board.put(0, 3)[0], "value 3 is out of range.* from 0 to 2"),
+        (lambda board: len([board[a + b] for a, b in LINES if a < b]), "index 5 is off the board"),
         (lambda board: LINES[board[0] + 3][0], "IndexError"),
     ],
 )

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import dis
 import inspect
 from collections.abc import Iterator
 from functools import _lru_cache_wrapper
+from types import CodeType
 from typing import Any
 
 from numba.core import errors, ir
@@ -63,7 +65,8 @@ class BindNames(FunctionPass):  # type: ignore[misc]
             else:
                 continue
 
-            if value is eh.mark_try_block:  # it would catch the errors by which the checks stop the code
+            if value is eh.mark_try_block and _has_handler(state.func_id.code):
+                # It would catch the errors by which the checks stop the code.
                 raise errors.UnsupportedError("it takes no `try`", loc=place)
             if value is sum:
                 value = checked_sum
@@ -105,6 +108,13 @@ def _replace_by_constant(block: Any, assignment: Any, name: str, collection: Any
         if type(collection) is not tuple:  # Numba takes a tuple of text or floats as it is
             cause = f"{name} must hold only whole numbers, or only collections of them"
             raise errors.UnsupportedError(cause, loc=assignment.loc) from None
+
+
+def _has_handler(code: CodeType) -> bool:
+    """From Python 3.12 on, a comprehension is a `try` block too, but one that catches nothing."""
+    if any(instruction.opname == "PUSH_EXC_INFO" for instruction in dis.get_instructions(code)):
+        return True
+    return any(_has_handler(inner) for inner in code.co_consts if isinstance(inner, CodeType))
 
 
 def _is_attribute(source: Any) -> bool:
