@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import nullcontext
 from fractions import Fraction
 from itertools import islice
 from math import comb, factorial
@@ -166,6 +167,25 @@ def test_a_symmetry_that_breaks_late_is_dropped():
     assert graph.count_games().by_outcome == {1: factorial(11), 0: factorial(12) - factorial(11)}
     with compiling_at_once():
         assert state_graph(model).count_games() == graph.count_games()
+
+
+@pytest.mark.parametrize("how", [nullcontext, compiling_at_once])
+@pytest.mark.parametrize(
+    ("openings", "scores"),
+    [([0, 2], [1, 0, 2]), ([0, 1], [0, 0, 0]), ([0, 0, 2], [0, 0, 0])],
+    ids=["by a score", "by where a move leads", "by how often a move is made"],
+)
+def test_a_symmetry_that_is_broken_in_one_way_alone(how, openings, scores):
+    def moves(board):
+        for cell in openings:
+            if 1 not in board:
+                yield board.put(cell, 1)
+
+    model = Model("...", moves, stuck=lambda board: sum(scores[cell] * board[cell] for cell in range(3)))
+    with how():
+        graph = state_graph(model)
+    assert graph.group_order == 1
+    assert_agrees(graph, enumeration_of(model))
 
 
 def test_a_given_symmetry_that_fails_is_drawn():
