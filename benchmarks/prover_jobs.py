@@ -61,14 +61,15 @@ def proof_jobs(name: str, game: Game) -> list[Job]:
 def node_rate(game: Game, plies: range) -> Iterator[Timed]:
     """Whether the mover wins 20 random positions, each within about 4M nodes a thread.
     The time is scaled to NODES. No public function counts nodes, so this looks inside symcount."""
-    from symcount._methods.search import SEARCH, four, machine, searcher  # Numba, which others must not hold
+    from symcount._methods.search import SEARCH, control, four  # Numba, which others must not hold
+    from symcount._methods.search.rounds import Rounds
 
     def search(position: Game) -> int:
         start = start_of(position)
         with Planner(ENGINE).job(SEARCH, Request(VALUE, start, len(start.empty))) as job:
-            negamax, rounds = four.Four(start), searcher.Rounds(job, None)
+            negamax, rounds = four.Four(start), Rounds(job, None)
             rounds.add(negamax)
-            rounds.finish(negamax, (start, 1, machine.FULL), 1 << 21)
+            rounds.finish(negamax, (start, 1, control.FULL_EFFORT), 1 << 21)
         return negamax.nodes
 
     def search_all() -> None:

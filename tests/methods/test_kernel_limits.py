@@ -31,10 +31,11 @@ from symcount import (
     solved_table,
 )
 from symcount._game import start_of
-from symcount._methods.search import machine, searcher
+from symcount._methods.search import control, intrinsics
 from symcount._methods.search.attack import attack_for
 from symcount._methods.search.attack import board as attack_board
 from symcount._methods.search.breaker import breaker_for
+from symcount._methods.search.rounds import Rounds
 from symcount._runtime.job import Job
 from symcount._runtime.kernels import kernel
 from symcount._runtime.resources import Deadline
@@ -52,16 +53,16 @@ def in_the_last_cells(small, dead_lines, **rules):
 
 
 def succeeds(specialist, game):
-    rounds = searcher.Rounds(Job(SEARCH, Deadline(None), start_of(game)), None)
+    rounds = Rounds(Job(SEARCH, Deadline(None), start_of(game)), None)
     rounds.add(specialist)
-    return rounds.finish(specialist, (start_of(game),))[0] == machine.YES
+    return rounds.finish(specialist, (start_of(game),))[0] == control.YES
 
 
 def most_lines_for_the_attack():
     """With eight cells to a line, they also come close to filling its lists of cells."""
     lines = ([2 * i, 2 * j + 1, *range(900, 906)] for i in range(100) for j in range(100))
     return in_the_last_cells(
-        FIVE_BY_SIX, islice(lines, attack_board.MOST_GOALS // 2 - len(FIVE_BY_SIX.lines))
+        FIVE_BY_SIX, islice(lines, attack_board.MOST_LINES // 2 - len(FIVE_BY_SIX.lines))
     )
 
 
@@ -82,12 +83,12 @@ def test_the_attack(make_game):
 
 
 def test_a_line_of_opposing_marks_fits_the_attacks_counter():
-    most = attack_board.LONGEST_LINE * (1 + attack_board._NEVER)
+    most = attack_board.LONGEST_LINE * (1 + attack_board._BLOCKED)
     assert (
         attack_board.LONGEST_LINE
-        < attack_board._NEVER
+        < attack_board._BLOCKED
         < most
-        <= np.iinfo(attack_board.BOARD["lacks"].base).max
+        <= np.iinfo(attack_board.BOARD["missing"].base).max
     )
 
 
@@ -195,7 +196,7 @@ def test_sampling_on_the_last_of_1024_cells():
 
 def test_a_thread_that_loads_a_word_sees_what_was_written_before_it():
     """One word publishes a lemma. x86 gives this order anyway, so only the code for LLVM shows it."""
-    load = machine.load
+    load = intrinsics.load
     reader = kernel(lambda address: load(address))
     reader._cache.disable()
     word = np.array([7])

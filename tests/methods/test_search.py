@@ -22,7 +22,7 @@ from symcount import (
     solved_table,
     verify,
 )
-from symcount._methods.search import counts, prover, searcher
+from symcount._methods.search import counts, prover, rounds
 from symcount._walks import scored
 
 SEARCH = Engine("search")
@@ -54,7 +54,7 @@ def test_published_values_on_any_threads_with_little_memory(name, key, game, thr
 
 @pytest.mark.parametrize("game", [Game.grid((4, 4), 3, misere=True), Game.grid((4, 5), 4, gravity=True)])
 def test_short_rounds_and_a_growing_table_change_nothing(game, monkeypatch):
-    for module in prover, searcher:
+    for module in prover, rounds:
         monkeypatch.setattr(module, "FIRST_BUDGET", 2)
     table, generator = solved_table(game, engine=Engine("layers")), random.Random(1)
     for _ in range(5):

@@ -10,10 +10,11 @@ import pytest
 from proofs import check_proof
 from symcount import Engine, Game, TooLargeError, game_value, iter_positions, prove, solved_table
 from symcount._game import start_of
-from symcount._methods.search import prover, searcher
+from symcount._methods.search import prover
 from symcount._methods.search.attack import Attack, attack_for
 from symcount._methods.search.breaker import breaker_for
-from symcount._methods.search.machine import YES
+from symcount._methods.search.control import YES
+from symcount._methods.search.rounds import Rounds
 from symcount._rules.automorphisms import widest_group
 from symcount._runtime.job import Job
 from symcount._runtime.resources import Deadline
@@ -37,7 +38,7 @@ def rich_in_counter_threats(seed):
 
 
 def rounds_for(game, specialist):
-    rounds = searcher.Rounds(Job(SEARCH, Deadline(None), start_of(game)), None)
+    rounds = Rounds(Job(SEARCH, Deadline(None), start_of(game)), None)
     rounds.add(specialist)
     return lambda position: rounds.finish(specialist, (start_of(position),))[0] == YES
 
@@ -92,7 +93,7 @@ def test_the_checker_accepts_the_zones_of_deep_attacks(game):
 
 def test_an_attack_that_is_blind_to_the_defenders_lines_is_caught():
     def blind(attack):
-        attack._fields["goals"] = attack._fields["own_goals"]
+        attack._fields["lines"] = attack._fields["attackers_lines"]
 
     with pytest.raises(AssertionError):
         [assert_attack_agrees(rich_in_counter_threats(seed), 2, blind) for seed in range(12)]
@@ -102,7 +103,7 @@ def test_hashes_that_collide_prove_nothing_false():
     game = grid((3, 4), 3, diagonals=False)
     table, attack = solved_table(game, engine=LAYERS), attack_for(start_of(game), "X", keeps_proofs=False)
     attack._fields["zobrist"] &= 63
-    rounds = searcher.Rounds(Job(SEARCH, Deadline(None), start_of(game)), None)
+    rounds = Rounds(Job(SEARCH, Deadline(None), start_of(game)), None)
     won = [at for at in every_class(game, 5) if rounds.run(attack, (start_of(at),), 300)[0] == YES]
     assert attack.lemmas.used[0] > 10
     assert {table[position].value for position in won} == {"X"}
@@ -150,7 +151,7 @@ def can_be_blocked(sets):
 
 def verdict_on(game):
     breaker = breaker_for(start_of(game), "X")
-    verdict, state = searcher.Rounds(Job(SEARCH, Deadline(None), start_of(game)), None).finish(
+    verdict, state = Rounds(Job(SEARCH, Deadline(None), start_of(game)), None).finish(
         breaker, (start_of(game),)
     )
     return verdict, {cell for place, cell in enumerate(breaker.cells) if state["zone"] >> place & 1}
@@ -180,9 +181,9 @@ def test_symmetries_change_no_verdict_of_the_breaker():
     "game", [grid((4, 4), 3), grid((4, 5), 4), grid((4, 4), pattern="XXX/.X.", maker="X")]
 )
 def test_specialists_that_join_at_once_change_no_value(game, threads, monkeypatch):
-    for module in prover, searcher:
-        monkeypatch.setattr(module, "FIRST_BUDGET", 16)
-    monkeypatch.setattr(prover, "_ROUNDS_ALONE", 0)
+    for module in "prover", "rounds":
+        monkeypatch.setattr(f"symcount._methods.search.{module}.FIRST_BUDGET", 16)
+    monkeypatch.setattr(prover, "_PASSES_WITHOUT_SPECIALISTS", 0)
     generator = random.Random(1)
     for _ in range(4):
         game = game.play(generator.choice(game.moves))
@@ -203,7 +204,7 @@ def test_qubic_is_searched_under_its_whole_group():
 def test_lemmas_are_dropped_when_memory_is_short_and_the_proof_stays_whole(monkeypatch):
     kept, keep = [], Attack._keep
     monkeypatch.setattr("symcount._methods.search.attack._FEWEST_LEMMAS", 520)
-    monkeypatch.setattr(searcher.Rounds, "_fits", lambda *_: False)
+    monkeypatch.setattr(Rounds, "_fits", lambda *_: False)
     monkeypatch.setattr(
         Attack, "_keep", lambda self, old, wanted: kept.append(sum(wanted)) or keep(self, old, wanted)
     )
@@ -222,7 +223,7 @@ def test_lemmas_are_dropped_when_memory_is_short_and_the_proof_stays_whole(monke
 )
 def test_a_search_goes_on_from_its_checkpoint(game, value, tmp_path, monkeypatch):
     """The values are from OEIS A380597, Hsu and others, and Tromp."""
-    monkeypatch.setattr(prover, "_ROUNDS_ALONE", 0)
+    monkeypatch.setattr(prover, "_PASSES_WITHOUT_SPECIALISTS", 0)
     nodes = []
     game_value(game, engine=Engine("search", threads=1, progress=lambda _, done, __: nodes.append(done)))
 

@@ -1,56 +1,77 @@
-"""The search method: proves a position's score, and looks at no more of the game than that takes.
+"""The search method: proves the value of one position, and looks at no more of the game than that takes.
+
+A *score* says who wins and how soon. It is 0 for a draw. For a win it is one more than the number of cells
+that stay empty, and for a loss it is the negative of that (see `Start.score`). Every search here is a
+null-window search: it asks only whether the player who is next can reach a *target* score. A target of 1
+asks "can I win?", and a target of 0 asks "can I avoid losing?".
 
 Why it is right:
-- A player can reach a score if some move leaves the opponent unable to do better than its negative. A
-  kernel answers that question, yes or no, and a few of them pin down any score (`counts`).
-- A table keeps the answers, keyed on a board's least image. Its keys are whole, so it can forget a board but
-  never mistake one.
-- Each shortcut that cuts a branch opens with its own argument: in `general.moves`, `general.negamax`,
-  `general.variants` and `four.bitboards`. So do the two specialists, `attack` and `breaker`.
+- A player reaches a target if and only if some move leaves the opponent unable to reach 1 - target. That is
+  negamax, and a few such answers pin down any score.
+- A transposition table keeps the answers. It stores the whole of each position, not just a hash, so it can
+  forget a position but never mistake one for another.
+- Each rule that prunes the tree has its argument beside its code.
+
+A *searcher* is a compiled kernel with its transposition table. There are four, each in a folder:
+
+    general/   negamax, for any game
+    four/      negamax on bitboards, for Connect Four
+    attack/    proof-number search. It can prove only that a player wins
+    breaker/   a Maker-Breaker search with pairings. It can prove only that a player does not win
+
+The last two are the *specialists*, which join negamax when a search grows long.
+
+Read the files in this order, and then any of the folders:
+
+    counts.py      turns each question into yes-or-no questions about targets
+    prover.py      answers one of those, by sharing the time between the searchers
+    searcher.py    what a searcher must provide
+    rounds.py      runs a searcher on threads, within the limits of time and memory, and saves its table
+    control.py     what every kernel returns, and how its threads are stopped and kept apart
+    table.py       the transposition table
+    subproofs.py   the parts of a proof file that a searcher can write by itself
+    scope.py       what the planner must know about the search before Numba is loaded
+    intrinsics.py  atomic and bitwise instructions that Numba lacks
 """
 
-import sys
 from typing import Any
 
 from symcount._contract import requests as ask
 from symcount._contract.description import PLAIN, Cost, Method, seconds_for
 from symcount._contract.requests import Request, Runner
+from symcount._methods.search.scope import USUAL_RULES, bitboard_kernel_is_loaded, is_large
 from symcount._rules.allowed import ANY_LINES
 from symcount._rules.start import Start
 from symcount._runtime.resources import Resources
 from symcount._runtime.startup import Kernels
 
-MOST_CELLS_UNLIMITED = 64  # empty ones. With more, `auto` gives up after a while
-
-# On a position that a table could solve too. Under some rules there are few shortcuts, and a table is often
-# the quicker.
-_USUAL_SECONDS, _SECONDS_WITH_FEW_SHORTCUTS = 0.02, 20
-_WITH_SHORTCUTS = {"maker", "blocked", "pattern"}
+# Guesses at the time for a position that a table could solve too. Under unusual rules the search can prune
+# little, and a table is often the quicker.
+_SECONDS_UNDER_USUAL_RULES = 0.02
+_SECONDS_UNDER_OTHER_RULES = 20
 
 
 def is_quick(start: Start) -> bool:
-    """Whether it is likely to beat a table on this one position."""
-    return len(start.empty) <= MOST_CELLS_UNLIMITED and start.rules.variants.keys() <= _WITH_SHORTCUTS
+    """Whether the search is likely to beat a table on this one position."""
+    return USUAL_RULES.covers(start.rules) and not is_large(start)
+
+
+def _positions_asked(request: Request[Any]) -> int:
+    return request.question.times if isinstance(request.question, ask.SolverQuestion) else 1
 
 
 def _cost_of(request: Request[Any], resources: Resources) -> Cost:
-    doubtful = len(request.start.empty) > MOST_CELLS_UNLIMITED
-    seconds = (
-        _USUAL_SECONDS
-        if request.start.rules.variants.keys() <= _WITH_SHORTCUTS
-        else _SECONDS_WITH_FEW_SHORTCUTS
-    )
-    times = request.question.times if isinstance(request.question, ask.SolverQuestion) else 1
-    return Cost(seconds_for(times, seconds), 0, doubtful=doubtful, is_guess=True)
+    start = request.start
+    each = _SECONDS_UNDER_USUAL_RULES if USUAL_RULES.covers(start.rules) else _SECONDS_UNDER_OTHER_RULES
+    return Cost(seconds_for(_positions_asked(request), each), 0, doubtful=is_large(start), is_guess=True)
 
 
 def _goes_first(request: Request[Any]) -> bool:
-    """For one position of Connect Four, once its kernel is loaded."""
-    four, question = sys.modules.get(f"{__name__}.four"), request.question
-    is_one = question is not ask.PROOF and not (
-        isinstance(question, ask.SolverQuestion) and question.times > 1
-    )
-    return is_one and hasattr(four, "is_ready") and four.is_ready(request.start.rules)  # type: ignore[union-attr]
+    """Once its kernel is loaded, a position of Connect Four is often solved sooner than the other methods
+    could be forecast."""
+    if request.question is ask.PROOF or _positions_asked(request) > 1:
+        return False
+    return bitboard_kernel_is_loaded(request.start.rules)
 
 
 def _load() -> list[Runner]:
@@ -59,7 +80,7 @@ def _load() -> list[Runner]:
     return [
         ask.VALUE.answered_by(counts.value),
         ask.SOLUTION.answered_by(counts.solution),
-        ask.ANY_SOLVER_QUESTION.answered_by(counts.inquiry),
+        ask.ANY_SOLVER_QUESTION.answered_by(counts.several_positions),
         ask.PROOF.answered_by(counts.proof),
     ]
 

@@ -1,8 +1,11 @@
-"""Chooses between the kernels as it goes, by giving each a share of rounds that double in length.
+"""Answers "can the player who is next reach this target?", by sharing the time between the searchers.
 
-Negamax answers any question in the end, and is alone at first. Where only the value is asked, two
-specialists then join it if the rules allow: `attack` may prove that a player wins, and `breaker` that a
-player cannot. One that fails drops out.
+Nobody can tell beforehand which searcher will be quickest, so they take turns, with a budget that doubles
+after each pass. Negamax settles any target in the end, and runs alone at first. If the target is 0 or 1, the
+specialists then join it where the rules allow: `attack` may prove that a player wins, and `breaker` that a
+player cannot. A specialist's YES is a proof. Its NO proves nothing, and it then drops out.
+
+The shares of time are guesses, and no answer depends on them.
 """
 
 from collections import Counter
@@ -10,8 +13,9 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
-from symcount._methods.search.machine import FULL, NO, OPEN, YES, Record
-from symcount._methods.search.searcher import FIRST_BUDGET, Rounds, Searcher
+from symcount._methods.search.control import FULL_EFFORT, NO, UNKNOWN, YES, Record
+from symcount._methods.search.rounds import FIRST_BUDGET, Rounds
+from symcount._methods.search.searcher import Negamax, Searcher
 from symcount._rules.start import Move, Start
 from symcount._rules.text import OPPONENT
 from symcount._runtime.job import Job
@@ -20,66 +24,63 @@ if TYPE_CHECKING:
     from symcount._methods.search.attack import Attack
     from symcount._methods.search.breaker import Breaker
 
-_ROUNDS_ALONE = 4
-_UNDERDOG = 1 / 32
-_CELLS_FOR_NEGAMAX = 28  # empty ones. With more, its share falls by their cube
+_PASSES_WITHOUT_SPECIALISTS = 4
+_LONG_SHOT_SHARE = 1 / 32  # of the budget, for a searcher that is unlikely to settle the target
+_CELLS_FOR_A_FULL_SHARE = 28  # with more empty cells, the share of negamax falls with their cube
+_NODES_FOR_A_LOOK_UP = 4  # enough to find a verdict that is in the table already
 
 
-class Negamax(Searcher):
-    """Its question is a position, a target and an effort."""
+class _Contender(NamedTuple):
+    """A specialist at work on one target."""
 
-    can_narrow = False  # it takes less than full effort
-
-    def __init__(self, start: Start) -> None:
-        super().__init__()
-        self.start = start
-
-    @property
-    def identity(self) -> object:
-        return self.start.identity
-
-
-class _Hope(NamedTuple):
     specialist: "Attack | Breaker"
-    answer: bool  # if it succeeds
-    share: float
+    answer_if_proved: bool
+    share: float  # of the budget
 
 
 class Prover:
-    """For a start and the positions that follow from it."""
+    """For one start, and the positions that follow from it."""
 
-    def __init__(self, negamax: Negamax, job: Job, seconds: float | None) -> None:
-        """It gives up after so many `seconds` of search."""
-        self.negamax, self.rounds = negamax, Rounds(job, seconds)
+    def __init__(self, negamax: Negamax, job: Job, most_seconds: float | None) -> None:
+        self.negamax = negamax
+        self.rounds = Rounds(job, most_seconds)
         self.rounds.add(negamax)
-        self.keeps_proofs = False
-        self._attacks: dict[str, Attack | None] = {}
-        self._breakers: dict[str, Breaker] = {}
-        self._found: dict[tuple[str, int], Move] = {}  # by the last specialist to prove the mover's target
+        self.keeps_proofs = False  # whether an attack must keep all that a proof file needs
+        self._attacks: dict[str, Attack | None] = {}  # by attacker
+        self._breakers: dict[str, Breaker] = {}  # by maker
+        # The move from a specialist's latest proof, under its board and target. Negamax does not know it.
+        self._specialists_move: dict[tuple[str, int], Move] = {}
 
     def reaches(self, position: Start, target: int) -> bool:
         """Whether the player who is next in an unfinished position can get at least this score."""
-        return next(answer for answer in self._tries(position, target) if answer is not None)
+        return next(answer for answer in self._passes(position, target) if answer is not None)
 
     def move_to_reach(self, position: Start, target: int, children: Mapping[Move, Start]) -> Move | None:
-        """The move to one of these unfinished positions, for a target that is known to be in reach.
+        """A move to one of these unfinished positions that reaches a target which is known to be in reach.
 
-        Its proof is most likely in the table, so every move has a short turn before any has a long one.
+        One move's proof is most likely in the table, so every move has a short turn before any has a long
+        one.
         """
-        if (found := self._found.get((position.marks, target))) is not None:
-            return found
-        is_same_player = position.flip(0) > 0
-        aim = target if is_same_player else 1 - target
-        tries = {move: self._tries(child, aim, glance=4) for move, child in children.items()}
-        while tries:
-            for move, answers in list(tries.items()):
-                if (answer := next(answers)) is not None:
-                    if answer == is_same_player:
-                        return move
-                    del tries[move]
+        if (move := self._specialists_move.get((position.marks, target))) is not None:
+            return move
+        moves_again = position.flip(0) > 0
+        childs_target = target if moves_again else 1 - target
+        searches = {
+            move: self._passes(child, childs_target, look_up_first=True) for move, child in children.items()
+        }
+        while searches:
+            for move, passes in list(searches.items()):
+                child_reaches = next(passes)
+                if child_reaches is None:
+                    continue
+                # The mover wants to reach the child's target, or wants the opponent to miss it.
+                if child_reaches == moves_again:
+                    return move
+                del searches[move]
         return None
 
     def attack(self, player: str) -> "Attack | None":
+        """None if the rules allow no attack by this player."""
         if player not in self._attacks:
             from symcount._methods.search.attack import attack_for
 
@@ -89,6 +90,7 @@ class Prover:
         return self._attacks[player]
 
     def breaker(self, position: Start, maker: str) -> "Breaker | None":
+        """The breaker that is in use, if the position follows from its root, and otherwise a new one."""
         from symcount._methods.search.breaker import breaker_for
 
         old = self._breakers.get(maker)
@@ -101,83 +103,105 @@ class Prover:
             self._breakers[maker] = new
         return new
 
-    def _tries(self, position: Start, target: int, glance: int = 0) -> Iterator[bool | None]:
-        """None after each round, until there is an answer."""
-        if glance:
-            verdict, _ = self.rounds.run(self.negamax, (position, target, FULL), glance)
-            yield None if verdict == OPEN else verdict == YES
-        # A win by either player, found with little effort, settles it too.
-        efforts = {max(target, 1): 1, min(target, 0): 1} if self.negamax.can_narrow else {}
-        hopes: list[_Hope] = []
-        for doublings in count():
-            budget = FIRST_BUDGET << doublings
-            if doublings == (0 if any(self._attacks.values()) else _ROUNDS_ALONE) and target in (0, 1):
-                hopes = self._hopes(position, target)
-            share = min(1, max((_CELLS_FOR_NEGAMAX / len(position.empty)) ** 3, _UNDERDOG)) if hopes else 1
-            shares = share + sum(hope.share for hope in hopes)
-            for hope in list(hopes):
-                verdict, state = self._spend(
-                    hope.specialist, position, budget * hope.share, hope.share / shares
+    def _passes(self, position: Start, target: int, look_up_first: bool = False) -> Iterator[bool | None]:
+        """Yields None after each pass over the searchers, until it can yield the answer."""
+        in_full = position, target, FULL_EFFORT
+        if look_up_first:
+            verdict, _ = self.rounds.run(self.negamax, in_full, _NODES_FOR_A_LOOK_UP)
+            yield None if verdict == UNKNOWN else verdict == YES
+        # A quick search may find that the mover reaches a winning target, or misses a losing one. Either
+        # settles the question. Each of those two targets starts with an effort of 1.
+        efforts = {max(target, 1): 1, min(target, 0): 1} if self.negamax.can_reduce_effort else {}
+        contenders: list[_Contender] = []
+        joining_pass = 0 if any(self._attacks.values()) else _PASSES_WITHOUT_SPECIALISTS
+        for number in count():
+            budget = FIRST_BUDGET << number
+            if number == joining_pass and target in (0, 1):
+                contenders = self._contenders(position, target)
+            own_share = _share_of_negamax(position) if contenders else 1
+            all_shares = own_share + sum(contender.share for contender in contenders)
+            for contender in list(contenders):
+                specialist, answer, share = contender
+                verdict, state = self._run_specialist(
+                    specialist, position, budget * share, share / all_shares
                 )
                 if verdict == YES:
-                    self._found = {(position.marks, target): hope.specialist.move(position, state)}
-                    yield hope.answer
+                    self._specialists_move = {(position.marks, target): specialist.move(position, state)}
+                    yield answer
                 if verdict == NO:
-                    hopes.remove(hope)
+                    contenders.remove(contender)
             verdict, _ = self.rounds.run(
-                self.negamax, (position, target, FULL), int(budget * share), share / shares
+                self.negamax, in_full, int(budget * own_share), own_share / all_shares
             )
-            if verdict != OPEN:
+            if verdict != UNKNOWN:
                 yield verdict == YES
-            yield None if hopes else self._narrowly(position, efforts, budget)
+            yield None if contenders else self._look_for_a_quick_win(position, efforts, budget)
 
-    def _spend(
-        self, specialist: Searcher, position: Start, budget: float, portion: float
+    def _run_specialist(
+        self, specialist: Searcher, position: Start, budget: float, memory_share: float
     ) -> tuple[int, Record]:
-        """A specialist also stops when it needs more room, and then goes on."""
-        nodes = int(budget * specialist.pace)
+        """A specialist's round also ends when it needs more room, so its budget may take several rounds."""
+        nodes = int(budget * specialist.relative_speed)
         until = specialist.nodes + nodes
         while True:
-            verdict, state = self.rounds.run(specialist, (position,), nodes, portion)
-            if verdict != OPEN or specialist.nodes >= until:
+            verdict, state = self.rounds.run(specialist, (position,), nodes, memory_share)
+            if verdict != UNKNOWN or specialist.nodes >= until:
                 return verdict, state
 
-    def _narrowly(self, position: Start, efforts: dict[int, int], budget: int) -> bool | None:
-        for aim in efforts:
+    def _look_for_a_quick_win(self, position: Start, efforts: dict[int, int], budget: int) -> bool | None:
+        """Iterative deepening on the effort, for each target in `efforts`, which it updates.
+
+        With less than full effort, only a win is a proof. Returns whether the mover wins, or None.
+        """
+        for target in efforts:
             until = self.negamax.nodes + budget
-            while self.negamax.nodes < until and efforts[aim] < FULL:
-                verdict, _ = self.rounds.run(
-                    self.negamax, (position, aim, efforts[aim]), until - self.negamax.nodes
-                )
-                if verdict == (YES if aim > 0 else NO):
+            while self.negamax.nodes < until and efforts[target] < FULL_EFFORT:
+                arguments = position, target, efforts[target]
+                verdict, _ = self.rounds.run(self.negamax, arguments, until - self.negamax.nodes)
+                if verdict == (YES if target > 0 else NO):
                     return verdict == YES
-                if verdict == OPEN:
+                if verdict == UNKNOWN:
                     break
-                efforts[aim] += 1
+                efforts[target] += 1
         return None
 
-    def _hopes(self, position: Start, target: int) -> list[_Hope]:
-        if position.rules.below:
+    def _contenders(self, position: Start, target: int) -> list[_Contender]:
+        """The specialists that could settle a target of 0 or 1."""
+        if position.rules.below:  # gravity
             return []
-        mover, favourite = position.turn, _favourite(position)
-        breaker = self.breaker(position, mover if target else OPPONENT[mover])
-        may_hold = breaker is not None and breaker.is_promising(position)
-        hopes = [_Hope(breaker, not target, 1 if may_hold else _UNDERDOG)] if breaker else []
+        mover = position.turn
+        contenders = []
+        # To stop the mover's lines refutes a win, and to stop the opponent's secures a draw.
+        breaker = self.breaker(position, maker=mover if target == 1 else OPPONENT[mover])
+        breaker_is_promising = breaker is not None and breaker.is_promising(position)
+        if breaker:
+            contenders.append(
+                _Contender(breaker, target == 0, 1 if breaker_is_promising else _LONG_SHOT_SHARE)
+            )
+        favourite = _favourite(position)
         for player in favourite, OPPONENT[favourite]:
             if attack := self.attack(player):
                 is_likely = position.rules.maker is not None or player == favourite
-                hopes.append(
-                    _Hope(attack, player == mover, (1 if is_likely else _UNDERDOG) / (1 + 2 * may_hold))
-                )
-        return hopes
+                share = 1 if is_likely else _LONG_SHOT_SHARE
+                if breaker_is_promising:
+                    share /= 3
+                contenders.append(_Contender(attack, player == mover, share))
+        return contenders
+
+
+def _share_of_negamax(position: Start) -> float:
+    return min(1, max((_CELLS_FOR_A_FULL_SHARE / len(position.empty)) ** 3, _LONG_SHOT_SHARE))
 
 
 def _favourite(position: Start) -> str:
-    """Whose lines are worth more, with half of the best move added for the player who is next."""
-    mover, lead, weights = position.turn, 0.0, Counter[int]()
+    """A guess at the winner: the player whose live lines are nearer to complete. The player who is next is
+    also credited with half the worth of the best cell."""
+    mover = position.turn
+    lead = 0.0
+    cell_worths = Counter[int]()
     for mark in "XO":
         for cells in position.open_lines(mark):
             worth = 3.0 ** -len(cells)
             lead += worth if mark == mover else -worth
-            weights.update(dict.fromkeys(cells, worth))
-    return mover if lead + max(weights.values(), default=0) / 2 >= 0 else OPPONENT[mover]
+            cell_worths.update(dict.fromkeys(cells, worth))
+    return mover if lead + max(cell_worths.values(), default=0) / 2 >= 0 else OPPONENT[mover]

@@ -1,172 +1,167 @@
-"""Proves that a player can force a line: proof numbers, sequences of fours and relevance zones.
+"""Proves that a player, the *attacker*, can force a line against any play by the *defender*.
 
-It takes games without gravity in which the players take turns and want lines: with own pieces, or with either
+It is a depth-first proof-number search (Allis, 1994; Nagai, 2002). The defender has too many replies to try
+them all, so it first plays a *null move*, or pass. If the attacker then wins, that win has a *relevance
+zone*, and only the replies inside the zone need proofs of their own (Wu and Lin, 2010).
+
+A YES is sound because it is built only from moves that were played on the board, from zones, and from
+positions that were proved earlier and stored in full. All the rest is guesswork, which can cost time or hide
+a win but never make a false one. So a NO proves nothing.
+
+What makes a win sound, in the order to read it:
+
+    board.py     a position, and the making and taking back of moves
+    fours.py     the leaf test: a win by a sequence of *fours*, which are moves that leave a line one short
+    zones.py     relevance zones
+    wins.py      the search, which puts a win together from the attacker's move or the defender's replies
+    lemmas.py    the store of proved positions
+    proof.py     writes them as the nodes of a proof file
+
+What only steers:
+
+    steering.py  which move to work on next and for how long, with all the tuned constants
+    numbers.py   the transposition table of proof numbers
+
+It takes games without gravity in which the players alternate and want lines: with own pieces, or with either
 piece and a maker.
 """
 
 from collections.abc import Callable
-from itertools import chain
-from typing import Any
 
 import numpy as np
 
-from symcount._methods.search.attack import board as layout
-from symcount._methods.search.attack import lemmas, numbers
-from symcount._methods.search.machine import Record
+from symcount._methods.search.attack import board as boards
+from symcount._methods.search.attack import lemmas, numbers, steering, wins
+from symcount._methods.search.control import Record
+from symcount._methods.search.scope import USUAL_RULES
 from symcount._methods.search.searcher import Attempt, Searcher
 from symcount._rules.automorphisms import widest_group
 from symcount._rules.start import Move, Start
-from symcount._rules.text import BLOCKED, OPPONENT
 from symcount._runtime.tasks import Array
 from symcount._walks.proving import too_large
 
-_FEWEST_LEMMAS, _STEPS_IN_A_LEMMA = 1 << 10, 48
+_ALLOWS = USUAL_RULES | {"pieces"}
+
+_FEWEST_LEMMAS = 1 << 10
+_STEP_WORDS_PER_LEMMA = 48
+_FULLEST_AFTER_DROPPING = 0.9
 
 
 def attack_for(start: Start, player: str, keeps_proofs: bool) -> "Attack | None":
+    """None if the rules or the size of the game rule it out."""
     rules = start.rules
-    is_able = rules.variants.keys() <= {"maker", "blocked", "pattern", "pieces"} and not rules.below
-    is_able &= rules.pieces == "own" or (rules.pieces == "either" and rules.maker is not None)
-    lengths = list(map(len, rules.lines))
-    if not (is_able and lengths and rules.maker in (None, player) and max(lengths) <= layout.LONGEST_LINE):
+    if rules.below or not _ALLOWS.covers(rules):  # `below` means gravity
         return None
-    fits = 2 * len(lengths) <= layout.MOST_GOALS and 2 * sum(lengths) <= layout.MOST_ENTRIES
+    has_suitable_pieces = rules.pieces == "own" or (rules.pieces == "either" and rules.maker is not None)
+    if not has_suitable_pieces or rules.maker not in (None, player):
+        return None
+    lengths = list(map(len, rules.lines))
+    if not lengths or max(lengths) > boards.LONGEST_LINE:
+        return None
+    fits = 2 * len(lengths) <= boards.MOST_LINES and 2 * sum(lengths) <= boards.MOST_ENTRIES
     return Attack(start, player, keeps_proofs) if fits else None
 
 
 class Attack(Searcher):
-    """Its question is a position."""
+    """Its table holds the proof numbers. With `keeps_proofs`, it never drops a lemma that another rests
+    on."""
 
-    name, bucket_words, nodes_in_a_bucket = "attack", numbers.BUCKET_WORDS, 64
-    refile, pace = staticmethod(numbers.refile), 3
+    name = "attack"
+    bucket_words = numbers.BUCKET_WORDS
+    nodes_per_bucket = 64
+    relative_speed = 3
+    rehash = staticmethod(numbers.rehash)
 
     def __init__(self, start: Start, player: str, keeps_proofs: bool) -> None:
         super().__init__()
-        self.rules, self.player, self._keeps_proofs = start.rules, player, keeps_proofs
-        most = min(layout.MOST_SYMMETRIES, layout.MOST_ENTRIES // 2 // self.rules.cells)
-        self.symmetries = widest_group(self.rules, most)
+        self.rules = start.rules
+        self.player = player
+        self._keeps_proofs = keeps_proofs
+        most_symmetries = min(boards.MOST_SYMMETRIES, boards.MOST_ENTRIES // 2 // self.rules.cells)
+        self.symmetries = widest_group(self.rules, most_symmetries)
         self.lemmas = self._room_for(_FEWEST_LEMMAS)
-        self.nodes_written: dict[int, int] = {}  # for each lemma, its node in the proof
-        self._fields, self._boards = self._describe(), list[Record]()
-        self._tuning = np.array([tuple(numbers.TUNING.values())], numbers.TUNING_FIELDS)[0]
+        self.nodes_written: dict[int, int] = {}  # for each lemma, its node in the proof file
+        self._fields = boards.fields_when_empty(self.rules, player, self.symmetries)
+        self._boards: list[Record] = []  # by thread
+        self._tuning = steering.tuning_record()
 
     def attempt(self, thread: int, position: Start) -> Attempt:
         while len(self._boards) <= thread:
-            self._boards.append(np.zeros(1, layout.BOARD)[0])
-            for name, value in self._fields.items():
-                if np.ndim(value):
-                    self._boards[-1][name][..., : np.shape(value)[-1]] = value
-                else:
-                    self._boards[-1][name] = value
-        board, known, attacking = self._boards[thread], self.lemmas, int(position.turn == self.player)
+            self._boards.append(boards.new_board(self._fields))
+        board, store = self._boards[thread], self.lemmas
+        attacking = int(position.turn == self.player)
         marks = np.array(["XO".find(mark) for mark in position.marks])
-        return Attempt(board, lambda: numbers.attack(board, known, self._tuning, marks, attacking))
+        return Attempt(board, lambda: wins.find_win(board, store, self._tuning, marks, attacking))
 
     def move(self, position: Start, board: Record) -> Move | None:
-        """The first of the win that a thread has found, if the attacker is next."""
-        move = int(board["line"][board["length"] - 1])
-        return position.move(move >> 1, "XO"[move & 1]) if position.turn == self.player else None
+        """The first move of the win that a thread has found, if the attacker is next."""
+        if position.turn != self.player:
+            return None
+        cell, side = divmod(int(board["win_moves"][board["win_length"] - 1]), 2)
+        return position.move(cell, "XO"[side])
 
     @property
     def identity(self) -> object:
-        return (
-            self.player,
-            self._keeps_proofs,
-            self.rules.pieces,
-            self.rules.maker,
-            self.rules.lines,
-            self.symmetries,
-        )
+        rules = self.rules
+        return self.player, self._keeps_proofs, rules.pieces, rules.maker, rules.lines, self.symmetries
 
     @property
     def size(self) -> int:
         return self.table.nbytes + self._lemma_bytes
 
     def make_room(self, nodes: int, fits: Callable[[int], bool]) -> None:
-        """Lemmas come before numbers. When they can grow no more, those that took least work are dropped."""
+        """A lemma is worth more than a proof number, so the table grows only if the lemmas could match it."""
         super().make_room(nodes, lambda size: fits(size + max(self._lemma_bytes, size)))
-        known = self.lemmas
-        count = min(int(known.used[0]), len(known.heads))
-        if count < len(known.heads) and known.used[1] <= len(known.steps):
+        old = self.lemmas
+        count, step_words = old.used
+        if count < len(old.heads) and step_words <= len(old.steps):
             return
-        if 2 * len(known.heads) <= lemmas.MOST_LEMMAS and fits(self.table.nbytes + 3 * self._lemma_bytes):
-            self.lemmas = self._room_for(2 * len(known.heads))
-            self._keep(known, np.ones(count, bool))
-            return
-        self.nodes_written.clear()
-        for share in 16, 256:
+        count = min(int(count), len(old.heads))
+        if 2 * len(old.heads) <= lemmas.MOST_LEMMAS and fits(self.table.nbytes + 3 * self._lemma_bytes):
+            self.lemmas = self._room_for(2 * len(old.heads))
+            self._keep(old, np.ones(count, bool))
+        else:
+            self._drop_cheap_lemmas(count)
+
+    def _drop_cheap_lemmas(self, count: int) -> None:
+        """Keeps the one in 16 that took the most work or, if that frees too little, the one in 256."""
+        store = self.lemmas
+        self.nodes_written.clear()  # the lemmas will get new numbers
+        for one_in in 16, 256:
+            by_work = np.argsort(store.heads["work"][:count], kind="stable")
             wanted = np.zeros(count, bool)
-            wanted[np.argsort(known.heads["work"][:count], kind="stable")[count - count // share - 1 :]] = (
-                True
-            )
+            wanted[by_work[count - count // one_in - 1 :]] = True
             if self._keeps_proofs:
-                lemmas.add_supports(known, wanted)
-            known.slots[:] = 0
-            self._keep(known, wanted)
-            if max(known.used / [len(known.heads), len(known.steps)]) < 0.9:
+                lemmas.add_dependencies(store, wanted)
+            store.slots[:] = 0
+            self._keep(store, wanted)
+            if max(store.used / [len(store.heads), len(store.steps)]) < _FULLEST_AFTER_DROPPING:
                 return
-            count = int(known.used[0])
+            count = int(store.used[0])
         raise too_large(count)
 
     def saved(self) -> dict[str, Array]:
-        """The lemmas are one array, so that they are saved whole or not at all."""
-        known = self.lemmas
-        count, size = np.minimum(known.used, [len(known.heads), len(known.steps)])
-        parts = np.array([count, size], "<i8"), known.heads[:count], known.steps[:size], known.boards[:count]
-        return super().saved() | {
-            "lemmas": np.concatenate([part.reshape(-1).view(np.uint8) for part in parts])
-        }
+        return super().saved() | {"lemmas": lemmas.to_bytes(self.lemmas)}
 
     def restore(self, saved: dict[str, Array]) -> None:
         super().restore(saved)
-        count, size = map(int, saved["lemmas"][:16].view("<i8"))
-        _, heads, steps, boards = np.split(
-            np.array(saved["lemmas"]), np.cumsum([16, count * lemmas.HEAD.itemsize, 4 * size])
-        )
-        old = self.lemmas._replace(
-            heads=heads.view(lemmas.HEAD),
-            steps=steps.copy().view(np.int32),
-            boards=boards.view(np.int8).reshape(count, -1),
-        )
-        self.lemmas = self._room_for(max(count, size // _STEPS_IN_A_LEMMA) * 5 // 4 + _FEWEST_LEMMAS)
-        self._keep(old, np.ones(count, bool))
+        old = lemmas.from_bytes(saved["lemmas"])
+        needed = max(len(old.heads), len(old.steps) // _STEP_WORDS_PER_LEMMA)
+        self.lemmas = self._room_for(needed * 5 // 4 + _FEWEST_LEMMAS)
+        self._keep(old, np.ones(len(old.heads), bool))
 
     @property
     def _lemma_bytes(self) -> int:
         return sum(array.nbytes for array in self.lemmas)
 
     def _room_for(self, count: int) -> lemmas.Lemmas:
-        return lemmas.room_for(count, count * _STEPS_IN_A_LEMMA + 64 * self.rules.cells, self.rules.cells)
+        cells = self.rules.cells
+        return lemmas.room_for(
+            count, count * _STEP_WORDS_PER_LEMMA + boards.STEP_WORDS_PER_CELL * cells, cells
+        )
 
     def _keep(self, old: lemmas.Lemmas, wanted: Array) -> None:
+        """Copies the wanted lemmas into `self.lemmas`, and numbers them afresh from 1."""
         wanted[0] = False
-        lemmas.copy(old, self.lemmas, np.cumsum(wanted) * wanted, self._keeps_proofs)
-
-    def _describe(self) -> dict[str, Any]:
-        """The fields of a board that are not 0 when it is empty."""
-        rules, side, is_either = self.rules, "XO".index(self.player), self.rules.pieces == "either"
-        marks = [mark for mark in (self.player, OPPONENT[self.player]) if mark in rules.marks_that_count]
-        goals = [[2 * cell + "XO".index(mark) for cell in line] for mark in marks for line in rules.lines]
-        lacks, moves = np.array(list(map(len, goals))), np.array(list(chain(*goals)))
-        own_goals, moved = len(goals) if is_either else len(rules.lines), np.array(self.symmetries)
-        # Any odd multiplier would do. A fixed one keeps the hashes in a checkpoint valid.
-        keys = np.arange(1, 2 * rules.cells + 1, dtype=np.uint64)
-        for _ in range(3):
-            keys = keys * np.uint64(0x9E3779B97F4A7C15)
-            keys ^= keys >> np.uint64(29)
-        fields: dict[str, Any] = {
-            "cells": rules.cells, "goals": len(goals), "own_goals": own_goals, "longest": lacks.max(),
-            "side": side, "either": is_either, "symmetries": len(moved),
-            "player_of": [0, 0] if is_either else [side, 1 - side],
-            "goal_from": np.cumsum([0, *lacks]), "goal_moves": moves,
-            "move_from": np.cumsum([0, *np.bincount(moves, minlength=2 * rules.cells)]),
-            "move_goals": np.repeat(np.arange(len(goals)), lacks)[np.argsort(moves, kind="stable")],
-            "moved": moved.ravel(),
-            "zobrist": keys.view(np.int64).reshape(-1, 2)[moved.T].transpose(0, 2, 1).ravel(),
-            "marks": [2 if mark == BLOCKED else layout.EMPTY for mark in rules.empty_board], "lacks": lacks,
-        }  # fmt: skip
-        for name, lack in ("one", 1), ("two", 2):
-            short = np.flatnonzero(lacks[:own_goals] == lack)
-            fields[f"{name}s"] = [short, short + own_goals]
-            fields[f"{name}_count"] = [len(short), len(short) * (len(goals) > own_goals)]
-        return fields
+        new_numbers = np.where(wanted, np.cumsum(wanted), 0)
+        lemmas.copy(old, self.lemmas, new_numbers, self._keeps_proofs)

@@ -1,94 +1,127 @@
-"""A position for the attack, and the wins that need only *fours*: moves that leave a line one short.
+"""A thread's state, with the position, and the making and taking back of moves.
 
-A move is 2 * cell + side, where side 0 puts an X. A *goal* is a line for one side, as the moves that fill it.
-Player 0 attacks, and its goals come first; with either piece, all goals are its own. Each move updates what
-the goals lack, and lists those that come to lack two or one, so no test scans the board.
+A *move* is 2 * cell + side, where side 0 puts an X. So `move >> 1` is its cell, and `move ^ 1` is the other
+mark on the same cell. Each line of the game is listed once for each mark that counts, as the moves that fill
+it. The attacker's lines come first. With either piece, all the lines are the attacker's.
 
-A win comes with a *zone*, which gives each empty cell a level. The win stands against extra marks of the
-defender's, if for each n fewer than n of them are on a level of n or less:
-
-- A cell that the attacker plays is on level 1, so no extra mark is on it.
-- At the end, the cells of a defender's line that lacks n are on level n, so extra marks have not filled it.
-- Where the defender moves and is not answered, that is one more extra mark, and the levels fall by one.
-
-That is how counter-threats come into a zone. Before a four, a line that lacks two is on level 1; before a
-threat to win by fours, so is one that lacks three.
+Each move updates how many marks its lines are missing, and lists the lines that come to miss two or one. So
+finding fours and threats takes no scan of the board.
 """
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
-from symcount._methods.search.machine import CONTROL, ZERO, Record
+from symcount._methods.search.control import CONTROL_FIELDS, Record
+from symcount._rules.rules import Rules
+from symcount._rules.symmetry import Permutation
+from symcount._rules.text import BLOCKED, OPPONENT
 from symcount._runtime.kernels import subroutine
+from symcount._runtime.tasks import Array
 
-MOST_MOVES, MOST_GOALS, MOST_ENTRIES, MOST_SYMMETRIES = 2048, 1 << 14, 1 << 17, 384
+# The sizes of the arrays in `BOARD`.
+MOST_MOVES = 2048
+MOST_LINES = 1 << 14
+MOST_ENTRIES = 1 << 17  # the moves of all the lines together
+MOST_SYMMETRIES = 384
 LONGEST_LINE = 32
-EMPTY = PASS = NONE = -1
-WON = -2
-ANYWHERE = 127  # the level of a cell that no number of extra marks makes relevant
+MOST_FOURS = 12  # in one sequence
+MOST_CHOICES = 64  # of fours, in one position
+FAILURE_SLOTS = 1 << 15
+STEP_WORDS_PER_CELL = 64  # the steps of one lemma take no more than this for each cell of the board
 
-# What each opposing mark adds to a goal's lack. One puts it above any live goal's, and a whole line of them
-# must still fit the 16 bits of `lacks`.
-_NEVER = 2 * LONGEST_LINE
-_MOST_FOURS, _MOST_TRIES, _MOST_CHOICES = 12, 200, 64
-_FAILURES = 1 << 15
+# These are NumPy's integers for the same reason as `ZERO`.
+ATTACKER: Any = np.int64(0)
+DEFENDER: Any = np.int64(1)
+NONE: Any = np.int64(-1)  # no such move, or no such child
+NULL_MOVE: Any = np.int64(-1)
+WON: Any = np.int64(-2)  # in place of a move: none is needed
 
-CHILD = np.dtype(
+EMPTY = -1  # in `marks`, which otherwise holds a side, or _HOLE
+_HOLE = 2
+
+# Each opposing mark adds this to a line's `missing`. One puts it above any live line's, and a whole line of
+# them must still fit 16 bits.
+_BLOCKED = 2 * LONGEST_LINE
+
+_SYMMETRIC_PLIES = 11  # later positions seldom meet their images
+_ATTACKERS_TURN = 0x5555555555555555  # is mixed into the key of a position with the attacker next
+
+_CHILD = np.dtype(
     [
         ("move", np.int64),
         ("key", np.int64),
-        ("number", float),
-        ("bias", float),
+        ("number", float),  # its proof number
+        ("bias", float),  # see `steering.py`
         ("lasting_bias", float),
-        ("is_seen", bool),
+        ("is_seen", bool),  # its number comes from a search, and is no first guess
     ],
     align=True,
 )
-NODE = np.dtype(
+_NODE = np.dtype(
     [
-        *((name, np.int64) for name in ("move", "key", "symmetry", "first", "end", "steps_from", "passes")),
-        *((name, float) for name in ("number", "unlisted")),
+        ("move", np.int64),  # that led here
+        ("key", np.int64),  # see `key_and_symmetry`
+        ("symmetry", np.int64),
+        ("first", np.int64),  # its children are `children[first:end]`
+        ("end", np.int64),
+        ("steps_from", np.int64),  # its steps so far are `steps[steps_from:step_count]`
+        ("null_moves", np.int64),  # as `win_null_moves`, over its steps so far
+        ("unlisted", float),  # the proof number of the best move that is not among its children
     ]
 )
 BOARD = np.dtype(
     [
-        *CONTROL,
+        *CONTROL_FIELDS,
         # The rules.
-        *(
-            (name, np.int64)
-            for name in ("cells", "goals", "own_goals", "longest", "side", "either", "symmetries")
-        ),
-        ("player_of", np.int64, 2),  # each side's goals
-        ("goal_from", np.int32, MOST_GOALS + 1),  # its stretch of `goal_moves`
-        ("goal_moves", np.int16, MOST_ENTRIES),
-        ("move_from", np.int32, MOST_MOVES + 1),  # its stretch of `move_goals`
-        ("move_goals", np.int16, MOST_ENTRIES),
-        ("moved", np.int16, MOST_ENTRIES // 2),  # [symmetry, cell]
-        ("zobrist", np.int64, MOST_ENTRIES),  # [move, symmetry]
+        ("cells", np.int64),
+        ("lines", np.int64),
+        ("attackers_lines", np.int64),
+        ("longest", np.int64),  # the length of the longest line
+        ("attackers_side", np.int64),
+        ("either_piece", np.int64),
+        ("symmetries", np.int64),
+        ("player_of", np.int64, 2),  # for each side: whose lines its marks fill
+        ("line_from", np.int32, MOST_LINES + 1),  # where each line's moves begin in `line_moves`
+        ("line_moves", np.int16, MOST_ENTRIES),
+        ("move_from", np.int32, MOST_MOVES + 1),  # where each move's lines begin in `move_lines`
+        ("move_lines", np.int16, MOST_ENTRIES),
+        ("cell_images", np.int16, MOST_ENTRIES // 2),  # [symmetry, cell], flattened
+        ("zobrist", np.int64, MOST_ENTRIES),  # [move, symmetry], flattened
         # The position.
         ("ply", np.int64),
         ("marks", np.int8, MOST_MOVES // 2),
-        ("lacks", np.int16, MOST_GOALS),
-        ("twos", np.int16, (2, MOST_GOALS + 1)),  # for each player, the goals that have lacked two
-        ("ones", np.int16, (2, MOST_GOALS + 1)),
-        ("two_count", np.int64, 2),
-        ("one_count", np.int64, 2),
-        ("hashes", np.int64, MOST_SYMMETRIES),  # of each image
-        # The last win: some moves, the last first, and then a lemma unless the game is over.
-        ("line", np.int16, 2 * _MOST_FOURS + 2),
-        *((name, np.int64) for name in ("length", "lemma", "lemma_symmetry", "passes")),
-        ("zones", np.int8, 1 << 18),  # [depth, cell]
-        # Working space, for fours.
-        *((name, np.int64) for name in ("stamp", "tries_left")),
-        ("stamps", np.int64, MOST_MOVES),
-        ("partners", np.int16, MOST_MOVES),
-        ("choices", np.int64, (_MOST_FOURS + 1, _MOST_CHOICES)),
-        ("failures", np.int64, _FAILURES),
-        # And for `numbers`.
+        ("missing", np.int16, MOST_LINES),
+        # For each player, a stack of the lines that have come to miss two marks, and one for those that have
+        # come to miss one. A line stays there when it changes again, so a reader checks `missing`.
+        ("two_short", np.int16, (2, MOST_LINES + 1)),
+        ("one_short", np.int16, (2, MOST_LINES + 1)),
+        ("two_short_count", np.int64, 2),
+        ("one_short_count", np.int64, 2),
+        ("hashes", np.int64, MOST_SYMMETRIES),  # the Zobrist hash of each image
+        # The *latest win* that was found: some moves, and then a lemma, unless the moves end the game.
+        ("win_moves", np.int16, 2 * MOST_FOURS + 2),  # the last move first
+        ("win_length", np.int64),
+        ("win_lemma", np.int64),
+        ("win_symmetry", np.int64),  # takes the position after the moves to the lemma's image
+        ("win_null_moves", np.int64),  # the most by which a level of its zone has fallen: see `zones.py`
+        ("zones", np.int8, 1 << 18),  # [depth, cell], flattened
+        # Working space for `fours.py`.
+        ("stamp", np.int64),  # counts the listings of fours
+        ("tries_left", np.int64),
+        ("stamps", np.int64, MOST_MOVES),  # the last listing that met each move
+        ("partners", np.int16, MOST_MOVES),  # and the move that would then complete its line
+        ("choices", np.int64, (MOST_FOURS + 1, MOST_CHOICES)),
+        ("failures", np.int64, FAILURE_SLOTS),
+        # For `steering.py`.
         ("weights", np.float32, MOST_MOVES),
         ("scores", np.float32, MOST_MOVES),
-        ("answers", np.int16, 1 << 16),
-        ("path", NODE, 256),
-        ("children", CHILD, 1 << 16),
+        ("countermoves", np.int16, 1 << 16),  # the latest winning move, by a hash of the two moves before it
+        # For `wins.py`: three stacks, with a part for each position from the root to the current one.
+        ("path", _NODE, 256),
+        ("children", _CHILD, 1 << 16),
         ("steps", np.int32, 1 << 18),
         ("step_count", np.int64),
     ],
@@ -96,163 +129,165 @@ BOARD = np.dtype(
 )
 
 
+def fields_when_empty(rules: Rules, attacker: str, symmetries: Sequence[Permutation]) -> dict[str, Any]:
+    """The fields of an empty board that are not 0. An array may be shorter than its field."""
+    side = "XO".index(attacker)
+    either_piece = rules.pieces == "either"
+    marks = [mark for mark in (attacker, OPPONENT[attacker]) if mark in rules.marks_that_count]
+    lines = [[2 * cell + "XO".index(mark) for cell in line] for mark in marks for line in rules.lines]
+    attackers_lines = len(lines) if either_piece else len(rules.lines)
+    lengths = np.array(list(map(len, lines)))
+    line_moves = np.array(list(chain(*lines)))
+    cell_images = np.array(symmetries)
+    fields: dict[str, Any] = {
+        "cells": rules.cells,
+        "lines": len(lines),
+        "attackers_lines": attackers_lines,
+        "longest": lengths.max(),
+        "attackers_side": side,
+        "either_piece": either_piece,
+        "symmetries": len(symmetries),
+        "player_of": [ATTACKER, ATTACKER] if either_piece else [side, 1 - side],
+        "line_from": np.cumsum([0, *lengths]),
+        "line_moves": line_moves,
+        "move_from": np.cumsum([0, *np.bincount(line_moves, minlength=2 * rules.cells)]),
+        "move_lines": np.repeat(np.arange(len(lines)), lengths)[np.argsort(line_moves, kind="stable")],
+        "cell_images": cell_images.ravel(),
+        "zobrist": _zobrist_keys(rules.cells)[cell_images.T].transpose(0, 2, 1).ravel(),
+        "marks": [_HOLE if mark == BLOCKED else EMPTY for mark in rules.empty_board],
+        "missing": lengths,
+    }
+    defender_has_lines = len(lines) > attackers_lines
+    for name, length in ("one_short", 1), ("two_short", 2):
+        short = np.flatnonzero(lengths[:attackers_lines] == length)
+        fields[name] = [short, short + attackers_lines]
+        fields[f"{name}_count"] = [len(short), len(short) if defender_has_lines else 0]
+    return fields
+
+
+def _zobrist_keys(cells: int) -> Array:
+    """By [cell, side]. They look random but are fixed, so that the hashes in a checkpoint stay valid."""
+    keys = np.arange(1, 2 * cells + 1, dtype=np.uint64)
+    for _ in range(3):
+        keys = keys * np.uint64(0x9E3779B97F4A7C15)
+        keys ^= keys >> np.uint64(29)
+    return keys.view(np.int64).reshape(-1, 2)
+
+
+def new_board(fields: dict[str, Any]) -> Record:
+    board = np.zeros(1, BOARD)[0]
+    for name, value in fields.items():
+        if np.ndim(value):
+            board[name][..., : np.shape(value)[-1]] = value
+        else:
+            board[name] = value
+    return board
+
+
 @subroutine
 def put(board: Record, move: int) -> None:
-    board.marks[move >> 1], player = move & 1, board.player_of[move & 1]
-    twos, ones = board.two_count[player], board.one_count[player]
+    """It leaves the hashes alone. Every line is written to both stacks, and only the counts decide whether it
+    stays there, which is quicker than a branch."""
+    board.marks[move >> 1] = move & 1
+    player = board.player_of[move & 1]
+    twos, ones = board.two_short_count[player], board.one_short_count[player]
     for at in range(board.move_from[move], board.move_from[move + 1]):
-        goal = board.move_goals[at]
-        board.lacks[goal] = lack = board.lacks[goal] - 1
-        board.twos[player, twos] = board.ones[player, ones] = goal
-        twos, ones = twos + (lack == 2), ones + (lack == 1)
-    board.two_count[player], board.one_count[player] = twos, ones
+        line = board.move_lines[at]
+        board.missing[line] = missing = board.missing[line] - 1
+        board.two_short[player, twos] = board.one_short[player, ones] = line
+        twos += missing == 2
+        ones += missing == 1
+    board.two_short_count[player], board.one_short_count[player] = twos, ones
     for at in range(board.move_from[move ^ 1], board.move_from[(move ^ 1) + 1]):
-        board.lacks[board.move_goals[at]] += _NEVER
+        board.missing[board.move_lines[at]] += _BLOCKED
 
 
 @subroutine
 def take_back(board: Record, move: int) -> None:
-    board.marks[move >> 1], player = EMPTY, board.player_of[move & 1]
-    twos, ones = board.two_count[player], board.one_count[player]
+    board.marks[move >> 1] = EMPTY
+    player = board.player_of[move & 1]
+    twos, ones = board.two_short_count[player], board.one_short_count[player]
     for at in range(board.move_from[move], board.move_from[move + 1]):
-        lack = board.lacks[board.move_goals[at]]
-        board.lacks[board.move_goals[at]] = lack + 1
-        twos, ones = twos - (lack == 2), ones - (lack == 1)
-    board.two_count[player], board.one_count[player] = twos, ones
+        missing = board.missing[board.move_lines[at]]
+        board.missing[board.move_lines[at]] = missing + 1
+        twos -= missing == 2
+        ones -= missing == 1
+    board.two_short_count[player], board.one_short_count[player] = twos, ones
     for at in range(board.move_from[move ^ 1], board.move_from[(move ^ 1) + 1]):
-        board.lacks[board.move_goals[at]] -= _NEVER
+        board.missing[board.move_lines[at]] -= _BLOCKED
 
 
 @subroutine
-def completing(board: Record, player: int, other_than: int) -> int:
-    """A move that gives the player a line, or NONE. WON if a line stands, as a defender's block can cause."""
+def play(board: Record, move: int) -> None:
+    """`put`, with the hashes. It also takes a null move."""
+    if move != NULL_MOVE:
+        put(board, move)
+        board.ply += 1
+        _toggle_hashes(board, move)
+
+
+@subroutine
+def unplay(board: Record, move: int) -> None:
+    if move != NULL_MOVE:
+        take_back(board, move)
+        _toggle_hashes(board, move)
+        board.ply -= 1
+
+
+@subroutine
+def is_legal(board: Record, move: int, player: int) -> bool:
+    if board.marks[move >> 1] != EMPTY:
+        return False
+    return board.either_piece != 0 or (move & 1) == (board.attackers_side ^ player)
+
+
+@subroutine
+def completing_move(board: Record, player: int, other_than: int) -> int:
+    """A move that gives the player a line, or NONE. WON if a line is complete already, which with either
+    piece the defender's own block can cause."""
     found = NONE
-    for place in range(board.one_count[player]):
-        goal = board.ones[player, place]
-        if board.lacks[goal] == 0:
+    for place in range(board.one_short_count[player]):
+        line = board.one_short[player, place]
+        if board.missing[line] == 0:
             return WON
-        if board.lacks[goal] == 1:
-            for at in range(board.goal_from[goal], board.goal_from[goal + 1]):
-                move = board.goal_moves[at]
+        if board.missing[line] == 1:
+            for at in range(board.line_from[line], board.line_from[line + 1]):
+                move = board.line_moves[at]
                 if board.marks[move >> 1] == EMPTY and move != other_than:
                     found = move
     return found
 
 
 @subroutine
-def wins_by_fours(board: Record, player: int) -> bool:
-    """For a player who is next. It leaves the shortest `line` that it finds, and may miss a win."""
-    win = completing(board, player, ZERO + NONE)
-    if win != NONE:
-        board.line[0], board.length = win, win != WON
-        return True
-    most, found = _MOST_FOURS, False
-    while most:
-        fours = 0
-        for jumps in range(2 - player):
-            board.tries_left = _MOST_TRIES
-            fours = fours or _fours(board, player, ZERO, most, jumps, board.hashes[0] ^ -player)
-        found, most = found or fours > 0, max(fours - 1, 0) * (1 - player)
-    return found
+def key_and_symmetry(board: Record, attacking: int) -> tuple[int, int]:
+    """A position's *least image* is here the one with the least hash. Its *key* is that hash with the
+    turn."""
+    least = 0
+    for symmetry in range(_images_at(board, board.ply)):
+        if board.hashes[symmetry] < board.hashes[least]:
+            least = symmetry
+    return board.hashes[least] ^ (_ATTACKERS_TURN if attacking else 0), least
 
 
 @subroutine
-def _fours(board: Record, player: int, fresh: int, most: int, jumps: int, hashed: int) -> int:
-    """The number of fours in a win, or 0. Each builds on the last, whose goals are listed from `fresh`, but
-    for so many `jumps`. Failures are kept by their hash, where a collision can only hide a win."""
-    board.nodes, board.tries_left = board.nodes + 1, board.tries_left - 1
-    count, top = _list_fours(board, player, fresh, most, jumps), board.two_count[player]
-    if count < 0:
-        return 1
-    failure = hashed + 2 * most + jumps
-    if most == 1 or not count or board.failures[hashed & _FAILURES - 1] == failure:
-        return 0
-    for place in range(count):
-        if board.tries_left < 0:
-            return 0
-        choice = board.choices[most, place]
-        move, block, fours = choice >> 16, choice >> 1 & 0x7FFF, 0
-        put(board, move)
-        put(board, block)
-        win = completing(board, player, ZERO + NONE) if board.either else NONE
-        if win != NONE:
-            board.line[0], board.length, fours = win, win != WON, 1
-        else:
-            after = hashed ^ board.zobrist[move * board.symmetries] ^ board.zobrist[block * board.symmetries]
-            fours = _fours(board, player, top, most - 1, jumps - (choice & 1), after)
-            fours += fours > 0
-        take_back(board, block)
-        take_back(board, move)
-        if fours:
-            board.line[board.length], board.line[board.length + 1] = block, move
-            board.length += 2
-            return fours
-    board.failures[hashed & _FAILURES - 1] = failure
-    return 0
+def key_after(board: Record, move: int, attacking: int) -> int:
+    """The key of the position after the move, without playing it. `attacking` is for that position."""
+    is_real = move != NULL_MOVE
+    changes = board.zobrist[max(move, 0) * board.symmetries :]
+    least = (1 << 63) - 1
+    for symmetry in range(_images_at(board, board.ply + is_real)):
+        least = min(least, board.hashes[symmetry] ^ (changes[symmetry] if is_real else 0))
+    return least ^ (_ATTACKERS_TURN if attacking else 0)
 
 
 @subroutine
-def _list_fours(board: Record, player: int, fresh: int, most: int, jumps: int) -> int:
-    """Each as move | block | whether it is a jump. Gives their number, or -1 if one makes two threats."""
-    threat, count = completing(board, 1 - player, ZERO + NONE), 0
-    if threat != NONE and completing(board, 1 - player, threat) != NONE:
-        return 0
-    board.stamp += 1
-    for place in range(board.two_count[player] - 1, -1, -1):
-        goal, move, both = board.twos[player, place], 0, 0
-        if board.lacks[goal] != 2:
-            continue
-        for at in range(board.goal_from[goal], board.goal_from[goal + 1]):
-            missing = board.goal_moves[at] * (board.marks[board.goal_moves[at] >> 1] == EMPTY)
-            move, both = max(move, missing), both + missing
-        partner = both - move
-        for _ in range(2):
-            move, partner = partner, move
-            if threat != NONE and move != threat ^ 1:
-                continue
-            if board.stamps[move] != board.stamp:
-                board.stamps[move], board.partners[move] = board.stamp, partner
-                is_jump = place < fresh and threat == NONE
-                if count < _MOST_CHOICES and is_jump <= jumps:
-                    board.choices[most, count] = move << 16 | (partner ^ 1) << 1 | is_jump
-                    count += 1
-            elif board.partners[move] != partner:
-                board.line[0], board.line[1], board.line[2] = board.partners[move], partner ^ 1, move
-                board.length = 3
-                return -1
-    return count
+def _toggle_hashes(board: Record, move: int) -> None:
+    changes = board.zobrist[move * board.symmetries :]
+    for symmetry in range(_images_at(board, board.ply)):
+        board.hashes[symmetry] ^= changes[symmetry]
 
 
 @subroutine
-def find_zone(board: Record, zone: int) -> None:
-    """Of the attacker's `line`, which ends the game. It goes into `zones`, from that place."""
-    board.passes, board.lemma = board.length > 1, 0
-    for cell in range(board.cells):
-        board.zones[zone + cell] = ANYWHERE
-    for place in range(board.length - 1, -1, -1):
-        put(board, board.line[place])
-        board.zones[zone + (board.line[place] >> 1)] = 1
-        if board.goals == board.own_goals:
-            continue
-        if place == board.length - 1:
-            for cell in range(board.cells):  # for the lines that the defender has not begun
-                board.zones[zone + cell] = min(board.zones[zone + cell], max(board.longest - board.passes, 1))
-            for goal in range(board.own_goals, board.goals):
-                if board.lacks[goal] < board.longest:
-                    _keep_short(board, zone, goal)
-        elif place and not place & 1:  # a four, after a block that may have added to the defender's lines
-            block = board.line[place + 1]
-            for at in range(board.move_from[block], board.move_from[block + 1]):
-                if board.lacks[board.move_goals[at]] < board.longest:
-                    _keep_short(board, zone, ZERO + board.move_goals[at])
-    for place in range(board.length):
-        take_back(board, board.line[place])
-
-
-@subroutine
-def _keep_short(board: Record, zone: int, goal: int) -> None:
-    level = max(board.lacks[goal] - board.passes, 1)
-    for at in range(board.goal_from[goal], board.goal_from[goal + 1]):
-        cell = board.goal_moves[at] >> 1
-        if board.marks[cell] == EMPTY and level < board.zones[zone + cell]:
-            board.zones[zone + cell] = level
+def _images_at(board: Record, ply: int) -> int:
+    """How many images have their hashes kept up to date."""
+    return board.symmetries if ply <= _SYMMETRIC_PLIES else 1

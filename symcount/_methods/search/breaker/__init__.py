@@ -1,26 +1,40 @@
-"""Proves that a player, the maker, cannot force a line: the other can block them all.
+"""Proves that a player, the *maker*, cannot force a line, because the other, the *breaker*, can block them
+all.
 
-The breaker makes no threat of its own, so its marks matter only as blocks, and a position is no more than the
-family of sets that the maker lacks. It takes games with own pieces in turn and no gravity, from a position
-whose live lines are few enough for a key.
+It plays the Maker-Breaker game, in which the breaker's own lines count for nothing. That only helps the
+maker, so a breaker who holds here also holds in the real game. A failure here says nothing of the real game.
+
+The breaker's marks then matter only as blocks, and a position is just a *hypergraph*: for each live line of
+the maker's, the *set* of cells that are still missing. The breaker wins by getting a cell of every set. With
+the sets {a, b}, {b, c, d} and {c, d, e}, for example, it can answer a with b, c with d, and the reverse.
+
+It takes games with own pieces in alternate turns and no gravity, from a position with few enough live lines.
+
+    hypergraph.py  how a hypergraph is kept, and the moves and simplifications that change it
+    pairing.py     looks for a pairing strategy, which settles a position with no search
+    blocking.py    the search, with relevance zones
+    table.py       how it writes a hypergraph in the transposition table
+    proof.py       writes the nodes of a proof file
 """
 
 import numpy as np
 
-from symcount._methods.search.breaker import blocking
-from symcount._methods.search.breaker.families import MOST_CELLS, MOST_SETS, STATE
+from symcount._methods.search.breaker import blocking, table
+from symcount._methods.search.breaker.hypergraph import MOST_CELLS, MOST_SETS, MOST_SYMMETRIES, STATE
+from symcount._methods.search.control import Record
 from symcount._methods.search.general.board import lay_track
-from symcount._methods.search.machine import Record
+from symcount._methods.search.scope import USUAL_RULES
 from symcount._methods.search.searcher import Attempt, Searcher
 from symcount._rules.start import Move, Start
 from symcount._rules.text import EMPTY
 
-Family = list[tuple[int, int]]  # each line's number, with the cells that it lacks
+# Each live line's number, with its set. Bit i of a set stands for `Breaker.cells[i]`.
+Hypergraph = list[tuple[int, int]]
 
 
 def breaker_for(position: Start, maker: str) -> "Breaker | None":
-    rules = position.rules
-    if rules.below or not rules.variants.keys() <= {"maker", "blocked", "pattern"}:
+    """None if the rules or the size of the position rule it out."""
+    if position.rules.below or not USUAL_RULES.covers(position.rules):  # `below` means gravity
         return None
     live = position.open_lines(maker)
     fits = len(live) <= MOST_SETS and len(set().union(*live)) <= MOST_CELLS
@@ -28,56 +42,68 @@ def breaker_for(position: Start, maker: str) -> "Breaker | None":
 
 
 class Breaker(Searcher):
-    """Its question is a position that follows from the root; or a family, whose turn it is, and the cells
-    that the zone should avoid."""
+    """It numbers the lines and cells that are live at its `root`, and serves the positions that follow."""
 
-    name, bucket_words, nodes_in_a_bucket = "breaker", blocking.BUCKET_WORDS, 256
-    refile = staticmethod(blocking.refile)
+    name = "breaker"
+    bucket_words = table.BUCKET_WORDS
+    nodes_per_bucket = 256
+    rehash = staticmethod(table.rehash)
 
     def __init__(self, root: Start, maker: str) -> None:
         super().__init__()
-        self._root, self.maker, self._states = root, maker, list[Record]()
-        lines = lay_track(root.play.lines(maker))[0]
+        self.maker = maker
+        self._root = root
+        self._states: list[Record] = []  # by thread
+        lines, _, _ = lay_track(root.play.lines(maker))  # in this order, overlapping lines are neighbours
         self._lines = [
-            line.cells for line in lines if all(root.marks[c] in (maker, EMPTY) for c in line.cells)
+            line.cells for line in lines if all(root.marks[cell] in (maker, EMPTY) for cell in line.cells)
         ]
         self.cells = sorted({cell for line in self._lines for cell in line if root.marks[cell] == EMPTY})
-        self._places = {cell: place for place, cell in enumerate(self.cells)}
+        self._bit_of_cell = {cell: bit for bit, cell in enumerate(self.cells)}
 
     @property
     def identity(self) -> object:
         return self._lines, self.cells
 
     def takes(self, position: Start) -> bool:
+        """Whether the position has all the root's marks."""
         return all(old in (EMPTY, new) for old, new in zip(self._root.marks, position.marks, strict=True))
 
-    def family(self, position: Start) -> Family:
+    def hypergraph(self, position: Start) -> Hypergraph:
         marks = position.marks
         return [
-            (number, sum(1 << self._places[cell] for cell in line if marks[cell] == EMPTY))
+            (number, sum(1 << self._bit_of_cell[cell] for cell in line if marks[cell] == EMPTY))
             for number, line in enumerate(self._lines)
             if all(marks[cell] in (self.maker, EMPTY) for cell in line)
         ]
 
     def is_promising(self, position: Start) -> bool:
-        """Whether there are nearly enough cells to pair the lines."""
-        groups = shared = cells = 0
-        for _, lacking in self.family(position):
-            cells, shared = cells | lacking, shared & lacking
+        """Whether there are nearly enough cells for a pairing, with the groups of `pairing.py`."""
+        groups = shared = all_cells = 0
+        for _, cells in self.hypergraph(position):
+            all_cells |= cells
+            shared &= cells
             if shared.bit_count() < 2:
-                groups, shared = groups + 1, lacking
-        return 2 * groups <= 1.2 * cells.bit_count()
+                groups += 1
+                shared = cells
+        return 2 * groups <= 1.2 * all_cells.bit_count()
 
     def attempt(
-        self, thread: int, subject: Start | Family, makers_turn: bool = False, avoid: int = 0
+        self, thread: int, position: Start | Hypergraph, makers_turn: bool = False, avoid: int = 0
     ) -> Attempt:
-        state, symmetries = self.state(thread), 0
-        if isinstance(subject, Start):
-            makers_turn, symmetries = subject.turn == self.maker, self._lay_symmetries(state, subject)
-            subject = self.family(subject)
-        lay(state, subject)
+        """`proof.py` gives a hypergraph, whose turn it is, and cells that the zone should `avoid` if it
+        can."""
+        state = self.state(thread)
+        if isinstance(position, Start):
+            makers_turn = position.turn == self.maker
+            symmetries = self._write_symmetries(state, position)
+            sets = self.hypergraph(position)
+        else:
+            symmetries = 0
+            sets = position
+        write_hypergraph(state, sets)
         return Attempt(
-            state, lambda: blocking.blocks(state, len(subject), int(makers_turn), symmetries, signed(avoid))
+            state, lambda: blocking.can_block(state, len(sets), int(makers_turn), symmetries, signed(avoid))
         )
 
     def state(self, thread: int) -> Record:
@@ -86,25 +112,26 @@ class Breaker(Searcher):
         return self._states[thread]
 
     def move(self, position: Start, state: Record) -> Move | None:
-        """The answer that a thread has found, if the breaker is next."""
+        """The move that a thread has found to hold, if the breaker is next."""
         if position.turn == self.maker:
             return None
         return self.cells[state["answer"]] if state["answer"] >= 0 else position.moves[0]
 
-    def _lay_symmetries(self, state: Record, position: Start) -> int:
-        """A bit for each."""
-        others = position.symmetries[1:] if position.group_order < 64 else ()
-        for number, images in enumerate(others):
-            state["moved"][number, : len(self.cells)] = [
-                self._places.get(images[cell], 0) for cell in self.cells
-            ]
-        return (1 << len(others)) - 1
+    def _write_symmetries(self, state: Record, position: Start) -> int:
+        """Writes the position's symmetries, without the identity. Returns a word with a bit for each."""
+        symmetries = position.symmetries[1:] if position.group_order < MOST_SYMMETRIES else ()
+        for number, images in enumerate(symmetries):
+            bits = [self._bit_of_cell.get(images[cell], 0) for cell in self.cells]
+            state["cell_images"][number, : len(bits)] = bits
+        return (1 << len(symmetries)) - 1
 
 
-def lay(state: Record, family: Family) -> None:
-    state["lines"][: len(family)] = [line for line, _ in family]
-    state["sets"][: len(family)] = [signed(cells) for _, cells in family]
+def write_hypergraph(state: Record, sets: Hypergraph) -> None:
+    """At the bottom of a thread's stack."""
+    state["lines"][: len(sets)] = [line for line, _ in sets]
+    state["sets"][: len(sets)] = [signed(cells) for _, cells in sets]
 
 
 def signed(cells: int) -> int:
-    return cells - (cells >> 63 << 64)
+    """A set as the kernels have it, where bit 63 is the sign."""
+    return cells - (1 << 64) if cells >> 63 else cells

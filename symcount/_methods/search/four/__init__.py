@@ -1,47 +1,67 @@
-"""The search of Connect Four on any board that fits 128 bits. It is the general one, made for bitboards."""
+"""Negamax for Connect Four, on any board that fits a bitboard of 128 bits.
+
+It asks what `general/` asks: can the player who is next reach a target score? It is sound because it tries
+every move that does not lose at once, and stops early only where the rules settle the answer or follow-up
+proves it. Throughout, `own` marks are those of the player who is next, and `other` marks the opponent's. A
+*threat* is an empty cell that would complete a line, whether or not it is playable yet.
+
+    bitboards.py  how sets of cells are kept, and a thread's state
+    negamax.py    the search, and the order of its moves
+    follow_up.py  a proof, with no search, that the player who is next cannot win
+    table.py      the transposition table
+    proof.py      writes the nodes of a proof file
+    wide.py       gives Numba words of 128 bits, so that the same kernels serve wider boards
+"""
 
 from collections.abc import Callable
 
+from symcount._methods.search.control import Record
 from symcount._methods.search.four import negamax, table
-from symcount._methods.search.four.bitboards import as_field, state_for, word_bits
-from symcount._methods.search.machine import Record
-from symcount._methods.search.prover import Negamax
-from symcount._methods.search.searcher import Attempt, has_run
-from symcount._rules.rules import Rules
+from symcount._methods.search.four.bitboards import as_field, new_state
+from symcount._methods.search.scope import bitboard_bits, bitboard_kernel_name
+from symcount._methods.search.searcher import Attempt, Negamax
 from symcount._rules.start import Start
 from symcount._rules.text import EMPTY
 
-_ONLY = {"X": str.maketrans("XO.", "100"), "O": str.maketrans("XO.", "010")}
+_TO_BINARY = {"X": str.maketrans("XO.", "100"), "O": str.maketrans("XO.", "010")}
 
 
 class Four(Negamax):
-    """Its question may also be two bitboards, a target, and another kernel to run on them."""
-
-    fewest_bits, refile = table.FEWEST_BITS, staticmethod(table.refile)
+    fewest_bucket_bits = table.FEWEST_BUCKET_BITS
+    rehash = staticmethod(table.rehash)
 
     def __init__(self, start: Start) -> None:
-        self.word_bits = word_bits(start.rules) or 0
-        self.name, self.bucket_words = f"four{self.word_bits}", self.word_bits // 32
-        self._states: list[Record] = []
+        self._bits = bitboard_bits(start.rules) or 0
+        self._states: list[Record] = []  # by thread
+        self.name = bitboard_kernel_name(start.rules)
+        self.bucket_words = table.BUCKET_WORDS[self._bits]
         super().__init__(start)
 
     def attempt(
-        self, thread: int, position: Start | tuple[int, int], target: int, kernel: int | Callable[..., int]
+        self,
+        thread: int,
+        position: Start | tuple[int, int],
+        target: int,
+        effort: int,
+        kernel: Callable[[Record, int], int] = negamax.prove,
     ) -> Attempt:
+        """The effort is always full. `proof.py` gives a position as two bitboards, and a kernel of its
+        own."""
         if len(self._states) == thread:
-            self._states.append(state_for(self.start.rules, self.word_bits))
-        state, run = self._states[thread], kernel if callable(kernel) else negamax.prove
+            self._states.append(new_state(self.start.rules, self._bits))
+        state = self._states[thread]
         own, other = own_and_other(position) if isinstance(position, Start) else position
-        state["own"], state["other"] = as_field(own, self.word_bits), as_field(other, self.word_bits)
-        return Attempt(state, lambda: run(state, target))
-
-
-def is_ready(rules: Rules) -> bool:
-    return f"four{word_bits(rules)}" in has_run
+        state["own"] = as_field(own, self._bits)
+        state["other"] = as_field(other, self._bits)
+        return Attempt(state, lambda: kernel(state, target))
 
 
 def own_and_other(position: Start) -> tuple[int, int]:
+    """The position as two bitboards."""
     columns = position.rules.shape[1]
-    highest_first = EMPTY.join([position.marks[column::columns] for column in reversed(range(columns))])
+    highest_bit_first = EMPTY.join([position.marks[column::columns] for column in reversed(range(columns))])
     own, other = position.sides
-    return int(highest_first.translate(_ONLY[own]), 2), int(highest_first.translate(_ONLY[other]), 2)
+    return (
+        int(highest_bit_first.translate(_TO_BINARY[own]), 2),
+        int(highest_bit_first.translate(_TO_BINARY[other]), 2),
+    )

@@ -1,179 +1,194 @@
 """Whether the player who is next can reach a target score.
 
-Only positions with a real choice become nodes. Forced moves are played at once, and every move is looked at
-without search, and then in the table, before any is searched.
+Only a position with a real choice becomes a *node*. Forced moves are played at once. Before any child of a
+node is searched, all are tried without search and then looked up in the transposition table, since one of
+them may settle the node (an enhanced transposition cutoff).
 """
 
-from symcount._methods.search.four.bitboards import (
-    has_line,
-    held_by_replies,
-    lines_from,
-    playable,
-    threats,
-    upward,
-)
-from symcount._methods.search.four.table import key_of, recall, remember
+from symcount._methods.search.control import NO, UNKNOWN, YES, ZERO, Record, busy_slot, must_stop
+from symcount._methods.search.four.bitboards import has_line, line_starts, playable, threats, upward
+from symcount._methods.search.four.follow_up import held_by_follow_up
+from symcount._methods.search.four.table import key_of, look_up, remember
 from symcount._methods.search.four.wide import count_cells, widened
-from symcount._methods.search.machine import (
-    NO,
-    OPEN,
-    YES,
-    ZERO,
-    Record,
-    busy_sign,
-    fact,
-    implied,
-    load,
-    must_stop,
-    store,
-)
+from symcount._methods.search.intrinsics import load, store
+from symcount._methods.search.table import make_bound, verdict_from, work_of
 from symcount._runtime.kernels import borrowing, subroutine
 
-_PUT_OFF = 1 << 40
-_SHARED_FROM = 14  # empty cells; a smaller tree is done before another thread could join it
+_DEFERRAL = 1 << 40  # is taken from the priority of a child that another thread is searching
+_FEWEST_CELLS_TO_SHARE = 14  # with fewer empty, a search is done before another thread could join it
+_A_MOVE_SUCCEEDS = -1
 
 
 @borrowing
 def prove(given: Record, target: int) -> int:
-    """YES, NO, or OPEN if it was stopped."""
+    """For the position in the state. Returns YES, NO, or UNKNOWN if it was stopped."""
     state = widened(given)
     own, other = state.own, state.other
-    empty, root = state.board ^ own ^ other, state.stack[0]
+    empty = state.board ^ own ^ other
     own_threats = threats(own, empty, state.rows)
     if own_threats & playable(state, own | other):
-        return int(target <= count_cells(empty))
-    answer = settle(state, root, own, other, own_threats, threats(other, empty, state.rows), target)
-    if answer != OPEN:
-        return answer
-    answer = reaches(state, ZERO, ZERO + 1)
-    return OPEN if answer == OPEN else answer ^ root.turned
+        return YES if target <= count_cells(empty) else NO
+    root = state.stack[0]
+    verdict = settle(state, root, own, other, own_threats, threats(other, empty, state.rows), target)
+    if verdict != UNKNOWN:
+        return verdict
+    verdict = reaches(state, ZERO, ZERO + 1)
+    return UNKNOWN if verdict == UNKNOWN else verdict ^ root.flipped
 
 
 @subroutine
 def settle(
     state: Record, node: Record, own: int, other: int, own_threats: int, other_threats: int, target: int
 ) -> int:
-    """The answer for a player who cannot win at once, if it needs no search. Otherwise it fills the node.
+    """The verdict for a player who cannot win at once, if it needs no search.
 
-    That is `turned` if an odd number of forced moves lead to it, so that its answer is the opposite.
+    Otherwise it returns UNKNOWN, and fills the node with the position after any forced moves. Each forced
+    move hands the turn over, so the verdict for the given position is the node's verdict ^ `node.flipped`.
     """
-    turned = 0
+    flipped = 0
     while True:
         empty = state.board ^ own ^ other
-        left, moves = count_cells(empty), playable(state, own | other)
-        if not left:
-            return (target <= 0) ^ turned
+        cells_left = count_cells(empty)
+        verdict_if_drawn = YES if target <= 0 else NO
+        if not cells_left:
+            return verdict_if_drawn ^ flipped
+        moves = playable(state, own | other)
         blocks = moves & other_threats
         if blocks:
-            moves = 0 if blocks & blocks - 1 else blocks
+            moves = 0 if blocks & (blocks - 1) else blocks  # two threats cannot both be blocked
         moves &= ~(other_threats >> 1)  # a move beneath a threat hands over the win
-        if not moves:
-            return (target <= 1 - left) ^ turned
-        if target > max(left - 2, 0) or target <= min(3 - left, 0):  # nobody wins in the next two moves
-            return (target <= 0) ^ turned
-        if moves & moves - 1:
+        if not moves:  # the opponent wins with its next move
+            return (YES if target <= 1 - cells_left else NO) ^ flipped
+        # Nobody wins in the next two moves, so the score lies between these.
+        lowest, highest = min(3 - cells_left, 0), max(cells_left - 2, 0)
+        if target > highest or target <= lowest:
+            return verdict_if_drawn ^ flipped
+        if moves & (moves - 1):
             break
         own, other = other, own | moves
         own_threats, other_threats = other_threats & ~moves, threats(other, empty ^ moves, state.rows)
-        target, turned = 1 - target, turned ^ 1
-    if not has_line(empty | (own if target > 0 else other), state.rows):
-        return (target <= 0) ^ turned
-    if target >= 0 and held_by_replies(state, own, other, other_threats, target == 0):
-        return NO ^ turned
-    node.own, node.other, node.own_threats, node.other_threats = own, other, own_threats, other_threats
-    node.moves, node.target, node.turned = moves, target, turned
-    node.key, node.rest = key_of(state, own, other)
-    return OPEN
+        target = 1 - target
+        flipped ^= 1
+    attackers_marks = own if target > 0 else other
+    if not has_line(empty | attackers_marks, state.rows):
+        return verdict_if_drawn ^ flipped
+    if target >= 0 and held_by_follow_up(state, own, other, other_threats, target == 0):
+        return NO ^ flipped
+    node.own, node.other = own, other
+    node.own_threats, node.other_threats = own_threats, other_threats
+    node.moves = moves
+    node.target = target
+    node.flipped = flipped
+    node.key, node.high_half = key_of(state, own, other)
+    return UNKNOWN
 
 
 @subroutine
 def reaches(state: Record, at: int, top: int) -> int:
-    """For the node `at` a place in the stack. Its children go from `top`."""
+    """The verdict for the node `at` a place in the stack. The stack is free from `top`."""
     if must_stop(state):
-        return OPEN
-    node, began = state.stack[at], state.nodes
+        return UNKNOWN
+    node = state.stack[at]
+    nodes_before = state.nodes
     end = _expand(state, node, top)
-    answer = YES if end < 0 else NO
-    shared = state.busy != 0 and count_cells(state.board ^ node.own ^ node.other) >= _SHARED_FROM
-    untried = (1 << max(end - top, 0)) - 1
-    eldest = True
-    while untried and answer == NO:
+    verdict = YES if end == _A_MOVE_SUCCEEDS else NO
+    is_parallel = (
+        state.busy_slots != 0 and count_cells(state.board ^ node.own ^ node.other) >= _FEWEST_CELLS_TO_SHARE
+    )
+    untried = (1 << max(end - top, 0)) - 1  # a bit for each child
+    is_first = True
+    while untried and verdict == NO:
         place = best_child(state, top, end, untried)
         child = state.stack[place]
-        sign = busy_sign(state, child.key)
-        if shared and not eldest and child.rank > -_PUT_OFF // 2 and load(sign) == child.key:
-            child.rank -= _PUT_OFF
+        slot = busy_slot(state, child.key)
+        can_wait = is_parallel and not is_first and child.priority > -_DEFERRAL // 2
+        if can_wait and load(slot) == child.key:
+            child.priority -= _DEFERRAL
             continue
-        untried, eldest = untried ^ 1 << place - top, False
-        reply = implied(recall(state, child), child.target)
-        if reply == OPEN:
-            if shared:
-                store(sign, child.key)
+        untried ^= 1 << (place - top)
+        is_first = False
+        reply = verdict_from(look_up(state, child), child.target)
+        if reply == UNKNOWN:
+            if is_parallel:
+                store(slot, child.key)
             reply = reaches(state, place, end)
-            if shared:
-                store(sign, 0)
-            if reply == OPEN:
-                return OPEN
-        answer = 1 - (reply ^ child.turned)
-    remember(state, node, fact(node.target, answer, state.nodes - began + 1))
-    return answer
+            if is_parallel:
+                store(slot, 0)
+            if reply == UNKNOWN:
+                return UNKNOWN
+        verdict = 1 - (reply ^ child.flipped)
+    remember(state, node, make_bound(node.target, verdict, work_of(state.nodes - nodes_before + 1)))
+    return verdict
 
 
 @subroutine
 def _expand(state: Record, node: Record, top: int) -> int:
-    """Stacks the children that need a search, and gives the new top; or -1 if a move is known to succeed."""
-    empty, moves, end = state.board ^ node.own ^ node.other, node.moves, top
+    """Stacks the children that need a search. Returns the new top, or _A_MOVE_SUCCEEDS."""
+    empty = state.board ^ node.own ^ node.other
+    moves = node.moves
+    end = top
     while moves:
         move = moves & -moves
         moves ^= move
-        child, made = state.stack[end], threats(node.own | move, empty ^ move, state.rows)
+        child = state.stack[end]
+        new_threats = threats(node.own | move, empty ^ move, state.rows)
         reply = settle(
-            state, child, node.other, node.own | move, node.other_threats & ~move, made, 1 - node.target
+            state,
+            child,
+            node.other,
+            node.own | move,
+            node.other_threats & ~move,
+            new_threats,
+            1 - node.target,
         )
         if reply == NO:
-            return -1
-        if reply == OPEN:
-            child.rank = rank_of(state, node, move, made)
+            return _A_MOVE_SUCCEEDS
+        if reply == UNKNOWN:
+            child.priority = priority_of(state, node, move, new_threats)
             end += 1
     for place in range(top, end):
         child = state.stack[place]
-        if implied(recall(state, child), child.target) == NO ^ child.turned:
-            return -1
+        if verdict_from(look_up(state, child), child.target) == NO ^ child.flipped:
+            return _A_MOVE_SUCCEEDS
     return end
 
 
 @subroutine
 def best_child(state: Record, top: int, end: int, untried: int) -> int:
-    best, rank = top, -2 * _PUT_OFF
+    """Its place in the stack. Bit 0 of `untried` stands for the child at `top`."""
+    best, best_priority = top, -2 * _DEFERRAL
     for place in range(top, end):
-        if untried >> place - top & 1 and state.stack[place].rank > rank:
-            best, rank = place, state.stack[place].rank
+        if (untried >> (place - top)) & 1 and state.stack[place].priority > best_priority:
+            best, best_priority = place, state.stack[place].priority
     return best
 
 
 @subroutine
-def rank_of(state: Record, node: Record, move: int, made: int) -> int:
-    """`made` are the mover's threats after it. The weights were tuned on random positions at ply 8."""
+def priority_of(state: Record, node: Record, move: int, new_threats: int) -> int:
+    """`new_threats` are all the mover's after the move. The weights were tuned on random positions at ply
+    8."""
     filled = node.own | node.other | move
-    now = playable(state, filled)
-    lasting = made & ~now & ~upward(state, node.other_threats)
-    falls_to_mover = ~state.replies if count_cells(state.board ^ filled) & 1 else state.replies
-    rank = 30 * (
-        count_cells(made)
-        + count_cells(made & now)
-        + count_cells(lasting & falls_to_mover)
-        - count_cells(node.own_threats & now)
+    playable_next = playable(state, filled)
+    immediate = new_threats & playable_next
+    lasting = new_threats & ~playable_next & ~upward(state, node.other_threats)
+    movers_rows = ~state.follow_up if count_cells(state.board ^ filled) & 1 else state.follow_up
+    priority = 30 * (
+        count_cells(new_threats)
+        + count_cells(immediate)
+        + count_cells(lasting & movers_rows)  # which follow-up would give the mover
+        - count_cells(node.own_threats & playable_next)  # an older threat, which can now be blocked
     )
-    rank += 100 * count_cells(lasting & (lasting >> 1 | (made & now) << 1))  # one threat on top of another
-    rank += 60 * (move << 2 & node.own_threats != 0)  # the opponent can no longer use this column
+    priority += 100 * count_cells(lasting & (lasting >> 1 | immediate << 1))  # one threat on top of another
+    priority += 60 * (((move << 2) & node.own_threats) != 0)  # the opponent can no longer use this column
     for step in (state.rows, state.rows + 1, state.rows + 2):
-        through, begun = _firsts_of_lines_on(move, step), _firsts_of_lines_on(node.own, step)
-        rank += 8 * count_cells(lines_from(state.board ^ node.other, step) & through & begun)
-        rank += 4 * count_cells(lines_from(state.board ^ node.own, step) & through)
-    return rank
+        through_move = _starts_of_lines_through(move, step)
+        begun = _starts_of_lines_through(node.own, step)
+        priority += 8 * count_cells(line_starts(state.board ^ node.other, step) & through_move & begun)
+        priority += 4 * count_cells(line_starts(state.board ^ node.own, step) & through_move)  # now blocked
+    return priority
 
 
 @subroutine
-def _firsts_of_lines_on(cells: int, step: int) -> int:
+def _starts_of_lines_through(cells: int, step: int) -> int:
     cells |= cells >> step
     return cells | cells >> 2 * step
