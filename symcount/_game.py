@@ -7,15 +7,14 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
-from symcount._errors import InvalidArgumentError, InvalidBoardError, InvalidGameError, brief, whole_number
-from symcount._notation import Writing, read_cells, read_marks, read_move, read_position
+from symcount._errors import InvalidArgumentError, InvalidBoardError, InvalidGameError, brief
+from symcount._notation import Writing, may_be_several_moves, read_cells, read_marks, read_move, read_position
 from symcount._results import Canonical
+from symcount._rules.building import custom_rules, grid_rules
 from symcount._rules.play import Play
-from symcount._rules.rules import custom_rules, grid_rules
 from symcount._rules.start import Move, Start
 from symcount._rules.symmetry import Permutation
 from symcount._rules.text import BLOCKED, EMPTY, board_text, place
-from symcount._views.wording import argument
 
 _NAMED: dict[str, dict[str, Any]] = {
     "tic-tac-toe": {"shape": (3, 3), "k": 3},
@@ -87,7 +86,7 @@ class Game:
         misere: swaps the winner of every decided game.
         pieces: each move puts the mover's "own" mark, "either" mark, or the "same" mark, an X.
         maker: "X" or "O" wants a line, and the other wins on a full board.
-        turns: who puts each mark. The text repeats, or only its end if that is in brackets: "X(OOXX)".
+        turns: who moves at each ply. "XXO" repeats as a whole. "X(OOXX)" plays X once, then repeats OOXX.
         blocked: cells that are out of play, each as for `play`. One text may list several: "b2 a3".
         losing: whoever makes so many in a row loses, unless the same move wins.
         exact: a run that is longer than `k` is no line.
@@ -146,7 +145,7 @@ class Game:
         is a cell and a mark: (4, "O"), "O4" or "Ob2".
         """
         start = self._start
-        if len(cells) == 1 and _may_be_several_moves(cells[0], len(start.rules.shape)):
+        if len(cells) == 1 and may_be_several_moves(cells[0], len(start.rules.shape)):
             raise InvalidArgumentError(
                 f"{brief(cells[0])} is ambiguous: give one cell as a tuple, or several moves one by one"
             )
@@ -173,14 +172,15 @@ class Game:
 
     def drop_moves(self, columns: str | Iterable[Any], *, first: int = 1) -> tuple[Move, ...]:
         """The moves that `drop` makes, as `play` and `review` take them."""
-        from symcount._notation.moves import drops, no_such_column
+        from symcount._notation.moves import checked_first_column, drops, no_such_column
 
-        start, stacks = self._start, self.columns
+        start = self._start
+        stacks = self.columns
         if not stacks:
             raise InvalidArgumentError("drop() needs a game with gravity; use play() for this one")
-        if (first := whole_number(first, argument("first"))) not in (0, 1):
-            raise InvalidArgumentError(f"{argument('first')} must be 0 or 1, not {brief(first)}")
-        last, moves = first + len(stacks) - 1, []
+        first = checked_first_column(first)
+        last = first + len(stacks) - 1
+        moves = []
         for number, mark in drops(columns, start.rules, first):
             if not first <= number <= last:
                 raise no_such_column(number, first, last)
@@ -261,7 +261,7 @@ class Game:
 
     @property
     def points(self) -> tuple[tuple[float, float], ...] | None:
-        """They are no rule, so games that differ only in them are equal."""
+        """Where the cells are drawn. Points are no rule, so games that differ only in them are equal."""
         return self._start.rules.points
 
     @property
@@ -316,15 +316,20 @@ class Game:
         rules = self._start.rules
         options: dict[str, object]
         if grid := rules.grid:
-            call = f"Game.grid({grid.shape}" + f", k={grid.k}" * bool(grid.k)
+            arguments = [str(grid.shape)]
+            if grid.k:
+                arguments.append(f"k={grid.k}")
+            if not grid.diagonals:
+                arguments.append("diagonals=False")
             options = {"wrap": grid.wrap, "gravity": grid.gravity}
-            call += "" if grid.diagonals else ", diagonals=False"
         else:
-            call = f"Game({rules.cells}, {rules.lines}"
+            arguments = [str(rules.cells), str(rules.lines)]
             options = {"symmetries": rules.generators, "columns": rules.columns, "points": rules.points}
-        options |= rules.variants
-        call += "".join(f", {name}={value!r}" for name, value in options.items() if value) + ")"
-        call += ".with_all_symmetries()" if rules.all_symmetries else ""
+        arguments += [f"{name}={value!r}" for name, value in (options | rules.variants).items() if value]
+
+        call = f"{'Game.grid' if grid else 'Game'}({', '.join(arguments)})"
+        if rules.all_symmetries:
+            call += ".with_all_symmetries()"
         if self._start.play.swapped:
             return f"{call}.at({self.board!r}, turn={self.turn!r})"
         return f"{call}.at({self.board!r})" if self.ply else call
@@ -353,7 +358,7 @@ class Game:
 
 
 def start_of(game: Game) -> Start:
-    """The way in for the rest of the package."""
+    """A game's position, as the rest of the package works with it."""
     if not isinstance(game, Game):
         raise InvalidArgumentError(f"game must be a Game, such as Game.grid((3, 3)), not {brief(game)}")
     return game._start
@@ -372,15 +377,8 @@ def _played(start: Start, cells: Iterable[Any]) -> tuple[Start, tuple[Move, ...]
     return start, tuple(moves)
 
 
-def _may_be_several_moves(move: Any, axes: int) -> bool:
-    """A list or an array of numbers, printed or not, that could also be the coordinates of a cell."""
-    if isinstance(move, str):
-        return move.lstrip().startswith("[") and move.count(",") + 1 == axes > 1
-    is_listed = isinstance(move, list) or getattr(move, "ndim", 0) == 1
-    return is_listed and len(move) == axes > 1 and not any(isinstance(item, str) for item in move)
-
-
 def _obstacle(start: Start, move: Move) -> str:
+    """Why the move is not legal."""
     cell, _ = start.cell_and_mark(move)
     if not start.moves:
         return "the game is over"
@@ -389,4 +387,6 @@ def _obstacle(start: Start, move: Move) -> str:
     if (mark := start.marks[cell]) != EMPTY:
         state = "blocked" if mark == BLOCKED else f"already taken by {mark}"
         return f"{place(cell, start.rules.shape)} is {state}"
-    return "the mark would float, as the cell below is empty"
+    if cell in start.rules.below and start.marks[start.rules.below[cell]] == EMPTY:
+        return "the mark would float, as the cell below is empty"
+    return "the rules do not allow it"

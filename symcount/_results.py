@@ -31,8 +31,10 @@ class LazyRows(ReadOnlyDict):
     """A row may be given as a function, which is called when the row is first read."""
 
     def __getitem__(self, key: int) -> Any:
-        if callable(row := super().__getitem__(key)):
-            dict.__setitem__(self, key, row := row())
+        row = super().__getitem__(key)
+        if callable(row):
+            row = row()
+            dict.__setitem__(self, key, row)
         return row
 
     def __iter__(self) -> Iterator[int]:
@@ -59,10 +61,12 @@ class Tabular:
 
 class _Figures(Tabular):
     def __repr__(self) -> str:
-        """Python's own refuses an int of over 4,300 digits."""
+        """The figures without their breakdown. Python's own `repr` refuses an int of over 4,300 digits."""
         from symcount._views.tables import repr_in_full
 
-        shown = (f"{name}={repr_in_full(part)}" for name, part in vars(self).items() if name[:3] != "by_")
+        shown = (
+            f"{name}={repr_in_full(part)}" for name, part in vars(self).items() if not name.startswith("by_")
+        )
         return f"{type(self).__name__}({', '.join(shown)})"
 
 

@@ -1,4 +1,7 @@
-"""In words[row, word], a *square* is one word from each of 64 rows, beginning at a multiple of 64."""
+"""Transposes a matrix of bits, in squares of 64 x 64.
+
+In `words[row, word]`, a square is one word from each of 64 rows, beginning at a multiple of 64.
+"""
 
 from symcount._runtime.kernels import kernel
 from symcount._runtime.tasks import Array
@@ -6,8 +9,9 @@ from symcount._runtime.tasks import Array
 
 @kernel
 def transpose_squares(words: Array) -> None:
-    """In place. Each square swaps its corners, and then ever smaller ones."""
-    flat, width, mask = words.reshape(-1), 32, 0xFFFFFFFF
+    """In place. Each square swaps its off-diagonal blocks of 32 x 32, then those of 16 x 16, and so on."""
+    flat = words.reshape(-1)
+    width, mask = 32, 0xFFFFFFFF  # the mask has the low `width` bits of each pair of blocks
     while width:
         span = width * words.shape[1]
         for at in range(0, len(flat), 2 * span):

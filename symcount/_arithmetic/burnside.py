@@ -20,7 +20,7 @@ def terms_of(start: Start, up_to: str | None) -> dict[Permutation, int]:
 
 
 def fixed_in_class(start: Start, marks: str, multiplicity: int) -> int:
-    """How many images of a board `start.fixed_by` leaves unchanged. It is not the identity."""
+    """How many images of a board `start.fixed_by` leaves unchanged. That symmetry is not the identity."""
     if start.fixed_by is None or multiplicity == start.group_order:  # only the identity fixes these
         return 0
     return sum(image(member, start.fixed_by) == member for member in start.group.images(marks))
@@ -39,7 +39,7 @@ def fixed_positions(request: Request[list[Row]], classes: Iterable[Listed]) -> l
 
 
 def terms_bytes(start: Start, up_to: str | None) -> int:
-    """To sort the group into classes, and to hold one symmetry of each."""
+    """The memory that it takes to sort the group into conjugacy classes, and to keep one symmetry of each."""
     if up_to != SYMMETRY:
         return 0
     return start.group_order * _SORTING_BYTES + list_bytes(len(start.symmetry_classes), start.rules.cells)
@@ -51,7 +51,7 @@ def mean(total: int, order: int) -> int:
 
 
 def mean_rows(weights: Sequence[int], fixed: Sequence[Sequence[Sequence[int]]]) -> list[list[int]]:
-    """Figure by figure, from the rows that each term fixes."""
+    """The rows of classes. `fixed[i]` has the rows that term i fixes, and `weights[i]` is its weight."""
 
     def classes(figures: Sequence[int]) -> int:
         return mean(sum(w * figure for w, figure in zip(weights, figures, strict=True)), sum(weights))

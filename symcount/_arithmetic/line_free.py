@@ -18,7 +18,7 @@ from symcount._rules.start import Start
 
 
 def games_from(start: Start, line_free: Sequence[int], cells: int) -> list[Row]:
-    """`line_free` has the boards at each depth, and `cells` can be played."""
+    """The games, from the number of line-free boards at each depth. `cells` is how many can be played."""
     running = [boards * orders(start, t) for t, boards in enumerate(line_free)]
     won = [0] + [running[t] * choices(start, t, cells) - running[t + 1] for t in range(len(running) - 1)]
     self_check(min(won) >= 0, "no more sequences are running than went on from the ply before")
@@ -32,6 +32,7 @@ def orders(start: Start, depth: int) -> int:
 
 
 def choices(start: Start, depth: int, cells: int) -> int:
+    """The legal moves on any one unfinished board at this depth."""
     return (cells - depth) * len(start.puts(depth))
 
 
@@ -39,7 +40,8 @@ def odds_from(start: Start, games: Sequence[Row]) -> list[Row]:
     """Without gravity, all sequences of one length are equally likely."""
     from fractions import Fraction
 
-    rows, sequences = [], 1
+    rows = []
+    sequences = 1
     for depth, row in enumerate(games):
         rows.append(Row(*(Fraction(count, sequences) for count in row)))
         sequences *= choices(start, depth, len(start.empty))
@@ -47,7 +49,7 @@ def odds_from(start: Start, games: Sequence[Row]) -> list[Row]:
 
 
 def fills_from(*, boards: int, no_x: int, no_o: int, neither: int) -> FillRow:
-    """`no_x` of the `boards` have no line of X's, and so on."""
+    """By inclusion-exclusion. Of all the `boards`, `no_x` have no line of X, and `neither` have no line."""
     row = FillRow(no_o - neither, no_x - neither, boards - no_x - no_o + neither, neither)
     self_check(min(row) >= 0, "each kind of fill is a part of all fills")
     return row

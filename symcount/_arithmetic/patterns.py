@@ -13,6 +13,7 @@ from symcount._rules.symmetry import Permutation
 # What a cell can be given, as a bit for each player.
 Choice = tuple[int, int]
 FIRST, SECOND, NOBODY = (1, 0), (0, 1), (0, 0)
+_LETTERS = {FIRST: "a", SECOND: "b", NOBODY: "e"}
 
 
 class Pattern(NamedTuple):
@@ -22,7 +23,8 @@ class Pattern(NamedTuple):
 
     @property
     def name(self) -> str:
-        return "".join(f"{cell}{'eba'[2 * a + b]}" for cell, (a, b) in self.marks.items()) or "all"
+        """Such as "0a4e". It is a part of the names of tasks, which checkpoints keep."""
+        return "".join(f"{cell}{_LETTERS[choice]}" for cell, choice in self.marks.items()) or "all"
 
 
 def pattern_classes(

@@ -60,7 +60,7 @@ def number_of(digits: Iterable[int]) -> int:
 
 
 def carried(sums: list[Array]) -> Array:
-    """Proper digits from their uncarried sums, which it uses up."""
+    """Digits below 2^32, from sums that may be larger. It empties the list as it goes, to save memory."""
     import numpy as np
 
     for place, total in enumerate(sums):
@@ -77,4 +77,5 @@ def carried(sums: list[Array]) -> Array:
 
 
 def trimmed(digits: Array) -> Array:
+    """Without the highest digit, if that is 0 in every number."""
     return digits[:-1].copy() if len(digits) > 1 and not digits[-1].any() else digits

@@ -115,6 +115,14 @@ def read_move(move: Any, rules: Rules) -> Move:
     return read_cell(cell, rules.shape), mark
 
 
+def may_be_several_moves(move: Any, axes: int) -> bool:
+    """Whether it is a list of numbers that could be either several moves or the coordinates of one cell."""
+    if isinstance(move, str):
+        return move.lstrip().startswith("[") and move.count(",") + 1 == axes > 1
+    is_listed = isinstance(move, list) or getattr(move, "ndim", 0) == 1
+    return is_listed and len(move) == axes > 1 and not any(isinstance(item, str) for item in move)
+
+
 def _in_own_notation(board: object, shape: tuple[int, ...]) -> str | None:
     if type(board) is list and len(shape) == 2 and len(board) == shape[0]:
         if all(type(row) is list and len(row) == shape[1] for row in board):

@@ -7,26 +7,19 @@ from typing import Any
 from symcount._errors import InvalidGameError, brief
 from symcount._notation import Writing, read_cells, read_position
 from symcount._notation.glyphs import decode
+from symcount._rules.building import custom_rules, grid_rules
 from symcount._rules.grid import Grid
 from symcount._rules.play import Play
-from symcount._rules.rules import DEFAULTS, Rules, custom_rules, grid_rules
+from symcount._rules.rules import DEFAULTS, Rules
 from symcount._rules.start import Start
 from symcount._rules.text import board_text
 from symcount._views.wording import in_a_game_file
 
 VERSION = 3
 
-_GRID_KEYS = (*Grid._fields, *DEFAULTS)
-_CUSTOM_KEYS = (
-    "cells",
-    "lines",
-    "symmetries",
-    "columns",
-    "points",
-    *(k for k in DEFAULTS if k not in ("exact", "pattern")),
-)
+_CUSTOM_KEYS = ("cells", "lines", "symmetries", "columns", "points")
+_ONLY_FOR_GRIDS = ("exact", "pattern")
 _COMMON_KEYS = ("version", "all_symmetries", "board", "turn")
-_ALL_KEYS = tuple(dict.fromkeys(_GRID_KEYS + _CUSTOM_KEYS + _COMMON_KEYS))
 _EXAMPLE = '{"shape": [5, 5], "k": 4}'
 
 
@@ -38,7 +31,7 @@ def read_game(source: str | bytes) -> Start:
 
 def _game_in(source: str | bytes) -> Start:
     fields = _parse(decode(source, "game file", InvalidGameError))
-    if isinstance(fields, dict) and "game" in fields and fields.keys().isdisjoint(_ALL_KEYS):
+    if isinstance(fields, dict) and "game" in fields and fields.keys().isdisjoint(_all_keys()):
         fields = fields["game"]
     if not isinstance(fields, dict):
         raise InvalidGameError(f"a game must be a JSON object, such as {_EXAMPLE}, not {brief(fields)}")
@@ -60,7 +53,9 @@ def _game_in(source: str | bytes) -> Start:
 
 def version_for(rules: Rules) -> int:
     """The earliest that can hold these rules, for a game file and for a saved table."""
-    return 3 if rules.points else 2 if rules.variants.keys() - {"misere"} else 1
+    if rules.points:
+        return 3
+    return 2 if rules.variants.keys() - {"misere"} else 1
 
 
 def write_game(start: Start) -> str:
@@ -133,20 +128,33 @@ def _check_version(version: object) -> None:
         )
 
 
+def _grid_keys() -> tuple[str, ...]:
+    return (*Grid._fields, *DEFAULTS)
+
+
+def _custom_keys() -> tuple[str, ...]:
+    return (*_CUSTOM_KEYS, *(name for name in DEFAULTS if name not in _ONLY_FOR_GRIDS))
+
+
+def _all_keys() -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_grid_keys() + _custom_keys() + _COMMON_KEYS))
+
+
 def _check_keys(fields: dict[str, Any]) -> None:
+    known = _all_keys()
     for key in fields:
-        if key not in _ALL_KEYS:
+        if key not in known:
             from difflib import get_close_matches
 
-            close = get_close_matches(key.lower(), _ALL_KEYS, n=1)
-            advice = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(_ALL_KEYS)}"
+            close = get_close_matches(key.lower(), known, n=1)
+            advice = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(known)}"
             raise InvalidGameError(f"unknown key {brief(key)} in the game file; {advice}")
     if ("shape" in fields) == ("cells" in fields):
         raise InvalidGameError(
             'a game file has either "shape", for a grid, or "cells" and "lines", for a custom game; '
             f"this one has {'both' if 'shape' in fields else 'neither'}"
         )
-    kind, allowed = ("a grid", _GRID_KEYS) if "shape" in fields else ("a custom game", _CUSTOM_KEYS)
+    kind, allowed = ("a grid", _grid_keys()) if "shape" in fields else ("a custom game", _custom_keys())
     for key in fields:
         if key not in allowed + _COMMON_KEYS:
             raise InvalidGameError(f"{key!r} does not apply to {kind}, which takes {', '.join(allowed)}")

@@ -86,6 +86,14 @@ def drops(columns: Any, rules: Rules, first: int) -> list[tuple[int, str]]:
     return [(_column(column, first, count), mark) for column, mark in marked]
 
 
+def checked_first_column(first: object) -> int:
+    """The number that the user gives to the first column."""
+    number = whole_number(first, argument("first"))
+    if number not in (0, 1):
+        raise InvalidArgumentError(f"{argument('first')} must be 0 or 1, not {brief(number)}")
+    return number
+
+
 def no_such_column(number: int, first: int, last: int) -> InvalidBoardError:
     hint = if_taken("first", f"; if they count from 0, pass {argument('first', 0)}") if number == 0 else ""
     return InvalidBoardError(f"there is no column {brief(number)}: they are {first} to {last}{hint}")

@@ -14,7 +14,8 @@ from symcount._errors import NoRoom, TooLargeError
 from symcount._planner.engine import Engine
 from symcount._planner.planner import Planner
 from symcount._questions.tables import inquire
-from symcount._rules.arrays import Keys, boards_of, group_on_empty_cells
+from symcount._rules.arrays import boards_of
+from symcount._rules.keys import Keys, group_on_empty_cells
 from symcount._rules.start import Start
 from symcount._runtime.job import Job
 from symcount._runtime.resources import Resources

@@ -26,7 +26,8 @@ from symcount._questions.perfect import solution_query, value_query
 from symcount._questions.query import Query, solution_of
 from symcount._questions.tables import SolvedTable, oriented_of, outcome_table_query, solved_table_query
 from symcount._results import Solution, Tally
-from symcount._rules.arrays import Array, Keys, marks_of, playable
+from symcount._rules.arrays import Array, marks_of, playable
+from symcount._rules.keys import Keys
 from symcount._rules.legality import position_of
 from symcount._rules.text import CODES, EMPTY, OPPONENT
 from symcount._runtime.job import Job

@@ -21,6 +21,7 @@ from symcount._errors import (
     check_limit,
     self_check,
 )
+from symcount._rules.allowed import STANDARD_RULES
 from symcount._rules.rules import Line, Rules
 from symcount._rules.symmetry import Group, Permutation, elements
 
@@ -28,14 +29,15 @@ _ADVICE = "Count without the whole group, or give a custom game some of its symm
 
 
 def with_whole_group(rules: Rules) -> Rules:
-    """The generators that the rules had are kept, so that nothing changes if they give the whole group."""
+    """The same rules under all their symmetries. The old generators are kept, and any missing are added."""
+    STANDARD_RULES.require(rules, "the search for symmetries")  # a new rule may need more than the lines kept
     if len(rules.ending_lines) > MAX_LINES_SEARCHED:
         raise TooLargeError(
             f"the search for symmetries takes {MAX_LINES_SEARCHED:,} lines at most, "
             f"and this game has {len(rules.ending_lines):,}",
             _ADVICE,
         )
-    check_limit(_shuffles_of_twins(rules), MAX_SYMMETRIES, "symmetries", _ADVICE)
+    check_limit(_permutations_of_twins(rules), MAX_SYMMETRIES, "symmetries", _ADVICE)
     found, order = _search(rules)
     check_limit(round(order), MAX_SYMMETRIES, "symmetries", _ADVICE)
 
@@ -53,9 +55,11 @@ def with_whole_group(rules: Rules) -> Rules:
 
 
 def widest_group(rules: Rules, most: int) -> tuple[Permutation, ...]:
-    """For a question that no symmetry changes: the largest group at hand that has at most so many."""
+    """The largest group at hand that has at most so many symmetries. It serves questions such as the
+    value, whose answer is the same under any group.
+    """
     groups = [rules.group, Group(rules.cells)]
-    if shuffles := [each for each in _shuffles_of_a_cube(rules) if _is_symmetry(each, rules)]:
+    if shuffles := [each for each in _renamings_of_a_cube(rules) if _is_symmetry(each, rules)]:
         with suppress(TooLargeError):
             groups.insert(0, Group(rules.cells, [*rules.generators, *shuffles]))
     elif rules.grid is None or rules.grid.wrap or rules.blocked:
@@ -64,21 +68,22 @@ def widest_group(rules: Rules, most: int) -> tuple[Permutation, ...]:
     return elements(next(group for group in groups if group.order <= most))
 
 
-def _shuffles_of_a_cube(rules: Rules) -> list[Permutation]:
+def _renamings_of_a_cube(rules: Rules) -> list[Permutation]:
     """Where lines span a cube, the coordinates can be renamed on all axes at once, so long as opposite ones
     stay opposite. So Qubic has 192 symmetries, and needs no search for them."""
     side = rules.shape[0]
     if rules.grid is None or set(rules.shape) != {side} or rules.grid.k != side or side < 4:
         return []
     points = list(product(range(side), repeat=len(rules.shape)))
-    cell_at, last = {point: cell for cell, point in enumerate(points)}, side - 1
+    cell_at = {point: cell for cell, point in enumerate(points)}
+    last = side - 1
     renamings = [{1: last - 1, last - 1: 1}]
     renamings += [{0: i, i: 0, last: last - i, last - i: last} for i in range(1, side // 2)]
     return [tuple(cell_at[tuple(new.get(at, at) for at in point)] for point in points) for new in renamings]
 
 
 def _search(rules: Rules) -> tuple[list[Permutation], float]:
-    """Generators, and the order. One that is too large for a float is given as less."""
+    """Generators of the whole group, and its order. An order too large for a float is given as less."""
     try:
         from canonaut import raw
     except ImportError as error:
@@ -110,7 +115,7 @@ def _search(rules: Rules) -> tuple[list[Permutation], float]:
     return generators, graph.group_size1 * 10 ** min(graph.group_size2, 100)
 
 
-def _shuffles_of_twins(rules: Rules) -> int:
+def _permutations_of_twins(rules: Rules) -> int:
     """A quick lower bound on the order, for the games on which the search is slowest.
 
     Cells that rest on none and carry none can change places if the same sets of other cells complete

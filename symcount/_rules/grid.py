@@ -47,13 +47,15 @@ class Grid(NamedTuple):
 
     def ends(self, line: Cells) -> Cells:
         """The cells that would make a longer run of a line. With k = 1, play ends before there can be one."""
-        first, last = (self._point(cell) for cell in (line[0], line[-1]))
-        direction = [(b > a) - (b < a) for a, b in zip(first, last, strict=True)]
+        if len(line) == 1:
+            return ()
+        first, last = self._point(line[0]), self._point(line[-1])
+        direction = [(b - a) // (len(line) - 1) for a, b in zip(first, last, strict=True)]
         beyond = (
             [at + sign * step for at, step in zip(end, direction, strict=True)]
             for end, sign in ((first, -1), (last, 1))
         )
-        return tuple(cell for point in beyond if line[1:] and (cell := self._cell(point)) is not None)
+        return tuple(cell for point in beyond if (cell := self._cell(point)) is not None)
 
     def columns(self) -> list[tuple[int, ...]]:
         if not self.gravity:
@@ -62,8 +64,8 @@ class Grid(NamedTuple):
         return [tuple(range(top, self.cells, width))[::-1] for top in range(width)]
 
     def generators(self) -> Iterator[Permutation]:
-        """Reflections, translations, and exchanges of equal axes. Gravity pins the first axis."""
-        axes = [axis for axis in range(self.gravity, len(self.shape)) if self.shape[axis] > 1]
+        """Reflections, translations, and exchanges of equal axes."""
+        axes = self._free_axes()
         points = list(product(*map(range, self.shape)))
         for axis in axes:
             side, stride = self.shape[axis], self._stride(axis)
@@ -79,9 +81,14 @@ class Grid(NamedTuple):
 
     def group_order(self) -> int:
         """How many symmetries the generators give. On a side of 2, the reflection is the translation."""
-        sides = [side for side in self.shape[self.gravity :] if side > 1]
+        sides = [self.shape[axis] for axis in self._free_axes()]
         motions = prod(2 * side if self.wrap and side > 2 else 2 for side in sides)
         return motions * prod(factorial(sides.count(side)) for side in set(sides))
+
+    def _free_axes(self) -> list[int]:
+        """The axes that a symmetry can move. Gravity pins the first, and a side of 1 has nothing to move."""
+        first = 1 if self.gravity else 0
+        return [axis for axis in range(first, len(self.shape)) if self.shape[axis] > 1]
 
     def _stride(self, axis: int) -> int:
         return prod(self.shape[axis + 1 :])

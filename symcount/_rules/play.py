@@ -2,6 +2,12 @@
 
 Every rule is followed here. Plain Python calls it, and kernels get tables that are made from it.
 
+The `memo` method asks nothing else about the rules. It relies on four things, which a new rule must keep:
+- A move puts one mark on one empty cell, and nothing is ever taken off.
+- The legal moves and the ending depend on the board alone, and not on the order of its marks.
+- The game's symmetries preserve the legal moves and the endings.
+- A game that stops before the board is full has a winner, and an ending other than NO_LINE.
+
 A board is one int, with two bits for each cell and cell 0 highest, so boards sort as their texts do:
 
     cell    0   1   2   3  ...          X = 10,  O = 01,  empty = 00,  blocked = 11
@@ -20,6 +26,7 @@ from symcount._rules.text import BLOCKED, EMPTY, OPPONENT
 
 _CODES = {EMPTY: 0, "O": 1, "X": 2, BLOCKED: 3}
 _DIGITS = str.maketrans({mark: str(code) for mark, code in _CODES.items()})
+# A hexadecimal digit holds two cells.
 _PAIRS = str.maketrans({f"{4 * i + j:x}": a + b for a, i in _CODES.items() for b, j in _CODES.items()})
 
 
@@ -36,13 +43,13 @@ def mark_bit(mark: str, cell: int, cells: int) -> int:
 
 
 class Option(NamedTuple):
-    """A mark on a cell. It is legal if `here` is clear, and the `support` below is not or there is none."""
+    """A mark on a cell, with the bits that tell whether it is legal on a board."""
 
     cell: int
     mark: str
-    bit: int
-    here: int
-    support: int
+    bit: int  # what it adds to the board
+    here: int  # the bits of the cell, which must be clear
+    support: int  # the bits of the cell below, which must not be; 0 if it rests on none
 
 
 @dataclass(frozen=True)
@@ -56,25 +63,25 @@ class Play:
 
     def player(self, ply: int) -> str:
         """Who is next."""
-        opening, _, repeated = self._turns
+        opening, repeated = self._turns
         player = opening[ply] if 0 <= ply < len(opening) else repeated[(ply - len(opening)) % len(repeated)]
         return OPPONENT[player] if self.swapped else player
 
     def marks(self, ply: int) -> str:
-        """What the player who is next may put."""
-        pieces = self.rules.pieces
-        return self.player(ply) if pieces == "own" else "OX" if pieces == "either" else "X"
+        """The marks that the player who is next may put."""
+        if self.rules.pieces == "own":
+            return self.player(ply)
+        return "OX" if self.rules.pieces == "either" else "X"
 
     def options(self, marks: str) -> list[Option]:
-        """These marks on every cell."""
+        """Each of these marks on each cell, whether it is legal or not."""
         if marks not in self._options:
-            count, below = self.rules.cells, self.rules.below
-            cells = [mark_bit(BLOCKED, cell, count) for cell in range(count)]
+            cells, below = self.rules.cells, self.rules.below
+            masks = [mark_bit(BLOCKED, cell, cells) for cell in range(cells)]  # both bits of each cell
+            supports = [masks[below[cell]] if cell in below else 0 for cell in range(cells)]
             self._options[marks] = [
-                Option(
-                    cell, mark, mark_bit(mark, cell, count), here, cells[below[cell]] if cell in below else 0
-                )
-                for cell, here in enumerate(cells)
+                Option(cell, mark, mark_bit(mark, cell, cells), masks[cell], supports[cell])
+                for cell in range(cells)
                 for mark in marks
             ]
         return self._options[marks]
@@ -89,13 +96,13 @@ class Play:
         ]
 
     def lines(self, mark: str) -> tuple[Line, ...]:
-        """Those that end the game when this mark completes them. The winning ones come first."""
+        """The lines that end the game when this mark completes them. The winning ones come first."""
         return self.rules.ending_lines if mark in self.rules.marks_that_count else ()
 
     def ending(self, board: int, cell: int, mark: str) -> int:
         """What kind of line the mark that was just put on this cell completed."""
         if mark in self.rules.marks_that_count:
-            own = board >> (mark == "X")
+            own = board >> 1 if mark == "X" else board  # the tests look at O's bits
             for looked_at, needed, line in self._tests_through[cell]:
                 if own & looked_at == needed:
                     return line.ending
@@ -103,8 +110,10 @@ class Play:
 
     def completed(self, board: int, mark: str) -> list[Line]:
         """All of `lines(mark)` that stand on a board."""
-        own, tests = board >> (mark == "X"), self._tests if self.lines(mark) else ()
-        return [line for looked_at, needed, line in tests if own & looked_at == needed]
+        if not self.lines(mark):
+            return []
+        own = board >> 1 if mark == "X" else board
+        return [line for looked_at, needed, line in self._tests if own & looked_at == needed]
 
     def outcome(self, ply: int, ending: int) -> str | None:
         """The winner, "Draw" or None, after the move that reached `ply` with this ending."""
@@ -126,18 +135,28 @@ class Play:
         return {}
 
     @cached_property
-    def _turns(self) -> tuple[str, str, str]:
-        return self.rules.turns.removesuffix(")").rpartition("(")
+    def _turns(self) -> tuple[str, str]:
+        """The turns that come once, and those that then repeat: "X" and "OOXX" for "X(OOXX)"."""
+        opening, _, repeated = self.rules.turns.removesuffix(")").rpartition("(")
+        return opening, repeated
 
     @cached_property
     def _tests(self) -> list[tuple[int, int, Line]]:
-        """For each line, as O's bits: its cells with its ends, and its cells alone."""
-        bits = [mark_bit("O", cell, self.rules.cells) for cell in range(self.rules.cells)]
-        masks = ((sum(map(bits.__getitem__, line.cells)), line) for line in self.rules.ending_lines)
-        return [(sum(map(bits.__getitem__, line.ends), needed), needed, line) for needed, line in masks]
+        """For each line, the bits to look at, and those among them that must be set. Both are O's bits.
+
+        The two differ only under `exact`, where the ends of the line are looked at and must be clear.
+        """
+        bit_of = [mark_bit("O", cell, self.rules.cells) for cell in range(self.rules.cells)].__getitem__
+        tests = []
+        for line in self.rules.ending_lines:
+            needed = sum(map(bit_of, line.cells))
+            looked_at = sum(map(bit_of, line.ends), needed)
+            tests.append((looked_at, needed, line))
+        return tests
 
     @cached_property
     def _tests_through(self) -> list[list[tuple[int, int, Line]]]:
+        """For each cell, the tests of the lines that pass through it."""
         through: list[list[tuple[int, int, Line]]] = [[] for _ in range(self.rules.cells)]
         for test in self._tests:
             for cell in test[2].cells:

@@ -89,7 +89,7 @@ class Start:
         identity = {
             name: getattr(rules, name) for name in ("shape", "lines", "columns", "generators", "misere")
         }
-        if rules.variants.keys() - identity.keys():
+        if rules.variants.keys() - identity.keys():  # without variants it stays as old checkpoints have it
             identity |= rules.variants | {"grid": rules.grid}
         if self.fixed_by:
             identity["fixed_by"] = self.fixed_by
@@ -97,16 +97,18 @@ class Start:
 
     @cached_property
     def moves(self) -> tuple[Move, ...]:
-        legal = () if self.ending else Play.moves(board_of(self.marks), self.play.options(self.puts(0)))
+        if self.ending:
+            return ()
+        legal = self.play.moves(board_of(self.marks), self.play.options(self.puts(0)))
         return tuple(self.move(cell, mark) for cell, mark, _ in legal)
 
     @property
     def playable(self) -> list[int]:
-        """The cells of the moves."""
+        """The cells on which a mark can be put."""
         return sorted({self.cell_and_mark(move)[0] for move in self.moves})
 
     def move(self, cell: int, mark: str) -> Move:
-        """As users see it."""
+        """The move as users see it: a cell, or with either piece a cell and a mark."""
         return (cell, mark) if self.rules.pieces == "either" else cell
 
     def cell_and_mark(self, move: Move) -> tuple[int, str]:
@@ -154,8 +156,10 @@ class Start:
 
     @cached_property
     def most_marks(self) -> tuple[tuple[int, int], ...]:
-        """For each depth, the most marks of each side that can have been added. But for either piece,
-        that is how many have."""
+        """For each depth, the most marks of each of the `sides` that can have been added.
+
+        That is just how many have been added, unless the players may put either piece.
+        """
         puts = list(map(self.puts, range(len(self.empty))))
         firsts, seconds = (accumulate([side in marks for marks in puts], initial=0) for side in self.sides)
         return tuple(zip(firsts, seconds, strict=True))
@@ -165,25 +169,33 @@ class Start:
         return 1 << depth if self.rules.pieces == "either" else comb(depth, self.most_marks[depth][0])
 
     def score(self, depth: int, ending: int) -> int:
-        """Of a finished game, for the player who would be next: 0 for a draw, and otherwise one more than
-        the cells that stay empty, negative for a loss. So the winner hurries and the loser delays."""
-        if (outcome := self.outcome(depth, ending)) not in OPPONENT:
+        """The score of a finished game, for the player who would be next.
+
+        A draw is 0. A win is one more than the number of cells that stay empty, and a loss is its negative.
+        So a player who maximizes the score wins as soon as possible, or loses as late as possible.
+        """
+        outcome = self.outcome(depth, ending)
+        if outcome not in OPPONENT:
             return 0
-        return (len(self.empty) - depth + 1) * (1 if outcome == self.mover(depth) else -1)
+        size = len(self.empty) - depth + 1
+        return size if outcome == self.mover(depth) else -size
 
     def flip(self, depth: int) -> int:
-        """What a score at the next depth is multiplied by, to be one for the player at this depth."""
+        """The factor that turns a score at the next depth into one at this depth: -1 if the turn passes."""
         return 1 if self.mover(depth) == self.mover(depth + 1) else -1
 
     def value_of(self, score: int) -> str:
-        return "Draw" if not score else self.turn if score > 0 else OPPONENT[self.turn]
+        """Who wins, if this position has this score."""
+        if score == 0:
+            return "Draw"
+        return self.turn if score > 0 else OPPONENT[self.turn]
 
     def live_lines(self, mark: str) -> list[Line]:
         """The lines that this mark can still complete, each with only its empty cells and ends."""
         return self._live_lines[mark]
 
     def open_lines(self, mark: str, most: int = MAX_CELLS) -> list[tuple[int, ...]]:
-        """The cells that each live line lacks, if they are no more than `most`."""
+        """The empty cells of each live line that has no more than `most` of them."""
         return [line.cells for line in self.live_lines(mark) if len(line.cells) <= most]
 
     @cached_property
@@ -194,11 +206,9 @@ class Start:
         if not self.ply:
             yield from self.play.lines(mark)
             return
-        own, others, empty = (
-            {c for c, m in enumerate(self.marks) if m == kind} for kind in (mark, OPPONENT[mark], EMPTY)
-        )
+        own = {cell for cell, held in enumerate(self.marks) if held == mark}
+        others = {cell for cell, held in enumerate(self.marks) if held == OPPONENT[mark]}
+        is_empty = set(self.empty).__contains__
         for cells, ends, ending in self.play.lines(mark):
             if others.isdisjoint(cells) and own.isdisjoint(ends):
-                yield Line(
-                    tuple(filter(empty.__contains__, cells)), tuple(filter(empty.__contains__, ends)), ending
-                )
+                yield Line(tuple(filter(is_empty, cells)), tuple(filter(is_empty, ends)), ending)

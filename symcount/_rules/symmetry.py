@@ -25,6 +25,7 @@ def inverse(permutation: Permutation, identity: Permutation | None = None) -> Pe
 
 
 def image(marks: str, permutation: Permutation) -> str:
+    """The board that the permutation makes of these marks."""
     moved = [""] * len(marks)
     for mark, cell in zip(marks, permutation, strict=True):
         moved[cell] = mark
@@ -43,13 +44,16 @@ class _Level:
     def __init__(self, base: int, identity: Permutation) -> None:
         self.base = base
         self.generators: list[Permutation] = []
-        # For each cell in the base's orbit, one element that takes the base there, and its inverse.
-        self.carriers = {base: identity}
-        self.returns = {base: identity}
+        # The transversal: for each cell in the base's orbit, an element that takes the base there.
+        self.transversal = {base: identity}
+        self.inverses = {base: identity}  # of those elements
 
 
 class Group:
-    """Built by the Schreier-Sims algorithm. Each element is one product of a carrier from each level."""
+    """A group of permutations, as the chain of stabilizers that the Schreier-Sims algorithm builds.
+
+    Each element is a product of one member of each level's transversal.
+    """
 
     def __init__(self, cells: int, generators: Iterable[Permutation] = ()) -> None:
         self._identity = tuple(range(cells))
@@ -59,7 +63,7 @@ class Group:
 
     @property
     def order(self) -> int:
-        return prod(len(level.carriers) for level in self._levels)
+        return prod(len(level.transversal) for level in self._levels)
 
     @property
     def generators(self) -> list[Permutation]:
@@ -67,11 +71,11 @@ class Group:
         return self._levels[0].generators if self._levels else []
 
     def add(self, generator: Permutation) -> None:
-        self.__dict__.pop("halves", None)
+        self.__dict__.pop("halves", None)  # the cached property is out of date
         self._add(generator, 0)
 
     def __contains__(self, permutation: Permutation) -> bool:
-        return self._holds(permutation, 0)
+        return self._sifts(permutation, 0)
 
     def __iter__(self) -> Iterator[Permutation]:
         inners, outers = self.halves
@@ -93,6 +97,7 @@ class Group:
             yield from (compose(inner, outer) for inner in inners)
 
     def count_fixing(self, marks: str) -> int:
+        """The order of the board's stabilizer."""
         return sum(len(inners) for inners, _ in self._meetings(marks, marks))
 
     def _images(self, marks: str) -> Iterator[str]:
@@ -114,44 +119,46 @@ class Group:
     @cached_property
     def halves(self) -> tuple[list[Permutation], list[Permutation]]:
         """Two short lists, such that each element is one of the first and then one of the second."""
-        sizes = [len(level.carriers) for level in self._levels]
+        sizes = [len(level.transversal) for level in self._levels]
         middle = min(range(len(sizes) + 1), key=lambda at: prod(sizes[:at]) + prod(sizes[at:]))
         return self._products(self._levels[middle:]), self._products(self._levels[:middle])
 
     def _products(self, levels: list[_Level]) -> list[Permutation]:
-        products = list(levels[0].carriers.values()) if levels else [self._identity]
+        products = list(levels[0].transversal.values()) if levels else [self._identity]
         for level in levels[1:]:
-            products = [compose(inner, outer) for outer in products for inner in level.carriers.values()]
+            products = [compose(inner, outer) for outer in products for inner in level.transversal.values()]
         return products
 
-    def _holds(self, permutation: Permutation, depth: int) -> bool:
+    def _sifts(self, permutation: Permutation, depth: int) -> bool:
+        """Whether the permutation is in the stabilizer at this depth."""
         for level in self._levels[depth:]:
-            if (cell := permutation[level.base]) not in level.returns:
+            if (cell := permutation[level.base]) not in level.inverses:
                 return False
             if cell != level.base:
-                permutation = compose(permutation, level.returns[cell])
+                permutation = compose(permutation, level.inverses[cell])
         return permutation == self._identity
 
     def _add(self, generator: Permutation, depth: int) -> None:
-        if self._holds(generator, depth):
+        if self._sifts(generator, depth):
             return
         if depth == len(self._levels):
             moved = next(cell for cell, target in enumerate(generator) if cell != target)
             self._levels.append(_Level(moved, self._identity))
         level = self._levels[depth]
         level.generators.append(generator)
-        steps = [(carrier, generator) for carrier in level.carriers.values()]
+        steps = [(carrier, generator) for carrier in level.transversal.values()]
         for carrier, step in steps:
             element = compose(carrier, step)
-            if (cell := element[level.base]) not in level.carriers:
-                level.carriers[cell], level.returns[cell] = element, inverse(element, self._identity)
+            if (cell := element[level.base]) not in level.transversal:
+                level.transversal[cell] = element
+                level.inverses[cell] = inverse(element, self._identity)
                 # The order only grows, so a group that is too large is refused long before it is known.
                 check_limit(
                     self.order, MAX_SYMMETRIES, "symmetries", "Use a smaller board or fewer generators"
                 )
                 steps += [(element, known) for known in level.generators]
-            elif element != level.carriers[cell]:
-                self._add(compose(element, level.returns[cell]), depth + 1)
+            elif element != level.transversal[cell]:
+                self._add(compose(element, level.inverses[cell]), depth + 1)
 
 
 def cycles(permutation: Permutation) -> list[tuple[int, ...]]:
@@ -178,12 +185,12 @@ def list_bytes(symmetries: int, cells: int) -> int:
 
 
 def conjugacy_classes(group: Group) -> dict[Permutation, int]:
-    """The least element of each class, in order, with the class's size. Conjugates fix equally many of
-    anything.
+    """The least element of each conjugacy class, in order, with the size of the class.
 
-    An element stays in its two halves, and is known by where it takes a few cells.
+    Conjugate symmetries fix equally many boards or games, so Burnside's sum needs one term for each class.
+    To save memory, an element is kept as its two halves, and is looked up by its images of the base cells.
     """
-    base = _telling_cells(group)
+    base = _base_cells(group)
     conjugators = [([redo.index(cell) for cell in base], redo) for redo in group.generators]
     unseen = {tuple(outer[inner[c]] for c in base): (inner, outer) for inner, outer in product(*group.halves)}
     sizes: dict[Permutation, int] = {}
@@ -197,9 +204,10 @@ def conjugacy_classes(group: Group) -> dict[Permutation, int]:
     return sizes
 
 
-def _telling_cells(group: Group) -> list[int]:
+def _base_cells(group: Group) -> list[int]:
     """The cells at which two elements can first differ, so that their images sort as the elements do."""
-    fixing, cells = list(product(*group.halves)), []
+    fixing = list(product(*group.halves))
+    cells = []
     for cell in range(len(fixing[0][0])):
         still_fixing = [(inner, outer) for inner, outer in fixing if outer[inner[cell]] == cell]
         if len(still_fixing) < len(fixing):

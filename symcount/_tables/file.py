@@ -18,7 +18,8 @@ import numpy as np
 from symcount._errors import InvalidArgumentError, SymcountError, TooLargeError, brief
 from symcount._game import Game, start_of
 from symcount._notation.game_file import VERSION, version_for
-from symcount._rules.arrays import Array, Keys
+from symcount._rules.arrays import Array
+from symcount._rules.keys import Keys
 from symcount._tables.stores import BookStore, ShardStore, SortedStore, Store, entries_by_depth
 
 _MAGIC = b"symcount table "

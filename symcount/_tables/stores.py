@@ -13,7 +13,8 @@ from typing import ClassVar, Protocol
 
 import numpy as np
 
-from symcount._rules.arrays import Array, Keys
+from symcount._rules.arrays import Array
+from symcount._rules.keys import Keys
 from symcount._rules.rules import without_cache
 from symcount._rules.start import Start
 
@@ -79,7 +80,7 @@ class BookStore(SortedStore):
     bounds: Array = field(kw_only=True)
 
     def look_up(self, boards: Array, first: int, puts: Array | None) -> tuple[Array, Array]:
-        keys, symmetries = self._keys.least_and_how(boards)
+        keys, symmetries = self._keys.least_with_symmetries(boards)
         scores = self._scores_of(keys)
         if puts is None:
             return scores, np.empty((len(boards), 0), np.int16)

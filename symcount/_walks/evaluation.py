@@ -17,7 +17,8 @@ import numpy as np
 from symcount._contract.rows import Row, by_outcome
 from symcount._costs.table_size import moves_at, positions_by_depth
 from symcount._errors import self_check
-from symcount._rules.arrays import Array, Keys, boards_of, endings, playable
+from symcount._rules.arrays import Array, boards_of, endings, playable
+from symcount._rules.keys import Keys
 from symcount._rules.start import Start
 from symcount._rules.text import CODES, OPPONENT
 from symcount._runtime.resources import Resources

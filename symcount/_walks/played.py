@@ -18,7 +18,8 @@ import numpy as np
 from symcount._contract.rows import Row, by_outcome
 from symcount._errors import TooLargeError, self_check
 from symcount._rules.allowed import STANDARD_RULES
-from symcount._rules.arrays import Array, Keys, boards_of, endings, group_on_empty_cells, playable
+from symcount._rules.arrays import Array, boards_of, endings, playable
+from symcount._rules.keys import Keys, group_on_empty_cells
 from symcount._rules.start import Start
 from symcount._rules.text import CODES, OPPONENT
 from symcount._runtime.resources import Resources

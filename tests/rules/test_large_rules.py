@@ -20,7 +20,7 @@ from symcount import (
 )
 from symcount import strategies as sc
 from symcount._game import start_of
-from symcount._rules import legality
+from symcount._rules import move_order
 
 
 def test_random_generators_are_refused():
@@ -116,6 +116,6 @@ def test_tall_boards_from_play_are_read(side):
 
 def test_the_search_for_a_move_order_is_bounded(monkeypatch):
     game = played(Game.grid((8, 8), 9, gravity=True), 60, seed=0)
-    monkeypatch.setattr(legality, "_MAX_WORK", 100)
+    monkeypatch.setattr(move_order, "_MAX_WORK", 100)
     with pytest.raises(TooLargeError, match=r"drop\(\)"):
         game.at(game.board)

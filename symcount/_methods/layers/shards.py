@@ -22,7 +22,7 @@ from symcount._methods.layers.kernels import (
     list_links,
     list_patterns,
 )
-from symcount._rules.arrays import group_on_empty_cells
+from symcount._rules.keys import group_on_empty_cells
 from symcount._rules.start import Start
 from symcount._runtime.tasks import Array, stop_if_abandoned
 

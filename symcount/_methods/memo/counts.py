@@ -90,7 +90,8 @@ def scores(start: Start, job: Job) -> Scores:
 def store(request: Request[Store], job: Job) -> Store:
     import numpy as np
 
-    from symcount._rules.arrays import Keys, boards_of, group_on_empty_cells
+    from symcount._rules.arrays import boards_of
+    from symcount._rules.keys import Keys, group_on_empty_cells
     from symcount._tables.stores import SortedStore
 
     start, cells = request.start, request.start.rules.cells
