@@ -18,6 +18,7 @@ from symcount._planner.engine import Engine
 from symcount._questions.colorings import count_colorings, cycle_index
 from symcount._questions.estimates import estimate_fill_odds, estimate_games, estimate_random_play_odds
 from symcount._questions.fills import count_fills, fill_odds
+from symcount._questions.forecast_and_verify import forecast, verify
 from symcount._questions.formulas import fill_generating_function
 from symcount._questions.games import count_games, random_play_odds
 from symcount._questions.moves import compare_moves, move_values
@@ -27,12 +28,12 @@ from symcount._questions.perfect import (
     count_values,
     game_value,
     solve,
+    solved_table,
     value_and_move,
 )
-from symcount._questions.planning import forecast, verify
 from symcount._questions.positions import count_positions, iter_position_arrays, iter_positions
 from symcount._questions.proofs import Proof, prove
-from symcount._questions.tables import OutcomeTable, SolvedTable, outcome_table, solved_table
+from symcount._questions.tables import OutcomeTable, SolvedTable, outcome_table
 from symcount._questions.tic_tac_toe import count_tic_tac_toe_games
 from symcount._results import Canonical, Estimate, Fills, Forecast, Move, Position, Solution, Tally, Verified
 

@@ -304,6 +304,8 @@ def readers_of_boards():
         library.outcome_table(TIC_TAC_TOE).__getitem__,
         library.solved_table(TIC_TAC_TOE).__getitem__,
         lambda board: library.count_fills(TIC_TAC_TOE, board=board),
+        library.prove(TIC_TAC_TOE, engine=Engine("memo")).move,
+        library.count_tic_tac_toe_games,
     ]
 
 

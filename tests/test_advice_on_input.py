@@ -1,5 +1,6 @@
 """A refusal of a board or a game advises only what the place that shows it accepts."""
 
+import io
 import json
 import re
 
@@ -7,7 +8,18 @@ import numpy as np
 import pytest
 from command_line import symcount
 
-from symcount import Engine, Game, InvalidBoardError, SymcountError, count_fills, label_boards, solved_table
+from symcount import (
+    Engine,
+    Game,
+    InvalidBoardError,
+    SymcountError,
+    count_fills,
+    count_tic_tac_toe_games,
+    label_boards,
+    label_file,
+    prove,
+    solved_table,
+)
 
 GAME = Game.grid((3, 3))
 UNREADABLE = [
@@ -36,6 +48,24 @@ def test_only_at_is_advised_its_options(board):
     if board != "112/100/000":  # it is illegal, which is no fault in a key or a fill
         assert "option" not in refusal(solved_table(GAME).__getitem__, board)
         assert "option" not in refusal(lambda: count_fills(GAME, board=board))
+
+
+@pytest.mark.parametrize("board", UNREADABLE)
+def test_the_first_puzzle_and_a_proof_are_advised_no_option_of_at(board):
+    for read in count_tic_tac_toe_games, prove(GAME, engine=Engine("memo")).move:
+        assert not re.search(r"option|marks=|order=|play\(\)|drop\(\)", refusal(read, board))
+
+
+@pytest.mark.parametrize("board", ["OOO/XX./X..", "XXX/OO./O..", "XXX/OOO/..."])
+def test_a_proof_is_advised_no_turn(board):
+    proof = prove(GAME.at(".../.../...", turn="O" if board[0] == "O" else "X"), engine=Engine("memo"))
+    assert "turn=" not in refusal(proof.move, board)
+
+
+@pytest.mark.parametrize("board", UNREADABLE)
+def test_a_row_of_a_data_set_is_advised_no_method_of_a_game(board):
+    file = io.BytesIO(f'board\n.../.X./...\n"{board}"\n'.encode())
+    assert not re.search(r"play\(\)|drop\(\)", refusal(lambda: list(label_file(GAME, file))))
 
 
 @pytest.mark.parametrize(

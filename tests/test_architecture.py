@@ -2,7 +2,10 @@
 
 import ast
 import dataclasses
+import functools
+import graphlib
 import inspect
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -178,20 +181,60 @@ def test_the_errors(name):
 
 
 def imports(of="symcount"):
-    """Each (importer, imported) from the package into `of`, as tuples of names."""
-    for path in PACKAGE.rglob("*.py"):
-        importer = path.relative_to(PACKAGE).with_suffix("").parts
+    """Each (importer, imported) from the package into `of`, as tuples of names.
+
+    It includes the imports inside functions, and those that are only for the type checker.
+    """
+    return [(importer, name[1:] or ("__init__",)) for importer, name in every_import() if name[0] == of]
+
+
+@functools.cache
+def every_import(package=PACKAGE):
+    found = []
+    for path in package.rglob("*.py"):
+        importer = path.relative_to(package).with_suffix("").parts
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom):
+            if isinstance(node, ast.Import):
+                found += [(importer, tuple(alias.name.split("."))) for alias in node.names]
+            elif isinstance(node, ast.ImportFrom):
                 assert node.level == 0, f"{path} has a relative import"
-                names = [node.module]
-                if node.module.count(".") == 1:  # what is taken from a part may be a module of it
-                    names = [f"{node.module}.{alias.name}" for alias in node.names]
-            else:
-                names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-            for package, *imported in (name.split(".") for name in names):
-                if package == of:
-                    yield importer, tuple(imported or ["__init__"])
+                for alias in node.names:  # what is taken from a folder may be a module of it
+                    name = (*node.module.split("."), alias.name)
+                    place = package.parent.joinpath(*name)
+                    is_module = {alias.name, f"{alias.name}.py"} & names_in(place.parent)
+                    found.append((importer, name if is_module else name[:-1]))
+    return found
+
+
+def names_in(folder):
+    """As they are spelled, since some file systems would take `Board.py` for `board.py`."""
+    return {path.name for path in folder.iterdir()} if folder.is_dir() else set()
+
+
+def circle_in(package):
+    """The modules of one circle of imports, or None if there is no circle."""
+    needs = {}
+    for importer, imported in every_import(package):
+        module = ".".join((package.name, *importer)).removesuffix(".__init__")
+        needs.setdefault(module, set()).add(".".join(imported))
+    try:
+        graphlib.TopologicalSorter(needs).prepare()
+    except graphlib.CycleError as error:
+        return set(error.args[1])
+    return None
+
+
+@pytest.mark.xfail(reason="search/__init__.py and counts.py still import each other")
+def test_no_modules_import_each_other_in_a_circle():
+    assert circle_in(PACKAGE) is None
+
+
+def test_a_circle_is_found_even_inside_a_function(tmp_path):
+    (package := tmp_path / "ring").mkdir()
+    (package / "__init__.py").write_text("from ring.first import name")
+    (package / "first.py").write_text("def load():\n    from ring import second")
+    (package / "second.py").write_text("import ring")
+    assert circle_in(package) == {"ring", "ring.first", "ring.second"}
 
 
 def test_imports_point_down():
@@ -199,8 +242,22 @@ def test_imports_point_down():
     assert upward == set()
 
 
-def test_the_command_line_uses_only_the_public_api_and_the_views():
-    assert {b[0] for a, b in imports() if a[0] == "_cli"} == {"_cli", "_explorer", "__init__", "_views"}
+def test_the_command_line_uses_only_the_public_api_the_views_and_the_comparison_of_moves():
+    used = {b for a, b in imports() if a[0] == "_cli"}
+    assert {b for b in used if b[0] not in ("_cli", "_explorer", "__init__", "_views")} == {
+        ("_questions", "moves")
+    }
+
+
+def test_each_folder_says_what_to_read():
+    """Its `__init__.py` names every file in it."""
+    folders = (
+        "_arithmetic _contract _costs _planner _proofs _questions _questions/labels _rules _tables _walks"
+    )
+    for folder in folders.split():
+        guide = ast.get_docstring(ast.parse((PACKAGE / folder / "__init__.py").read_text(encoding="utf-8")))
+        files = {path.stem for path in (PACKAGE / folder).glob("[a-z]*.py")}
+        assert files - set(re.findall(r"\w+", guide)) == set(), folder
 
 
 def test_no_method_knows_another():

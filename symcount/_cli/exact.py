@@ -25,25 +25,27 @@ from symcount._views.results import (
 from symcount._views.tables import TextTable
 
 
-class Question(NamedTuple):
+class TitledFunction(NamedTuple):
     function: Callable[..., Any]
     title: str
 
 
 _QUESTIONS = {
-    "games": Question(symcount.count_games, "Games (move sequences)"),
-    "positions": Question(symcount.count_positions, "Positions (boards that play can reach)"),
-    "odds": Question(symcount.random_play_odds, "Odds when both play at random"),
-    "fill": Question(symcount.count_fills, "Fills (X or O on every empty cell) by who has a line"),
-    "solve": Question(symcount.solve, "The result of perfect play"),
-    "values": Question(symcount.count_values, "Positions by their value under perfect play"),
-    "perfect-games": Question(symcount.count_perfect_games, "Perfect games (no move changes the value)"),
+    "games": TitledFunction(symcount.count_games, "Games (move sequences)"),
+    "positions": TitledFunction(symcount.count_positions, "Positions (boards that play can reach)"),
+    "odds": TitledFunction(symcount.random_play_odds, "Odds when both play at random"),
+    "fill": TitledFunction(symcount.count_fills, "Fills (X or O on every empty cell) by who has a line"),
+    "solve": TitledFunction(symcount.solve, "The result of perfect play"),
+    "values": TitledFunction(symcount.count_values, "Positions by their value under perfect play"),
+    "perfect-games": TitledFunction(
+        symcount.count_perfect_games, "Perfect games (no move changes the value)"
+    ),
 }
-_FILL_ODDS = Question(symcount.fill_odds, "Odds of who has a line when a coin marks every empty cell")
-_VALUE = Question(symcount.game_value, _QUESTIONS["solve"].title)
+_FILL_ODDS = TitledFunction(symcount.fill_odds, "Odds of who has a line when a coin marks every empty cell")
+_VALUE = TitledFunction(symcount.game_value, _QUESTIONS["solve"].title)
 
 
-def question_for(name: str, args: Namespace) -> Question:
+def question_for(name: str, args: Namespace) -> TitledFunction:
     if args.value_only:
         return _VALUE
     if players := _players(args):
@@ -54,7 +56,7 @@ def question_for(name: str, args: Namespace) -> Question:
         ):
             if value:
                 raise InvalidArgumentError(f"{flag} is only for odds when both play at random")
-        return Question(symcount.play_odds, f"Odds of {players['x']} X against {players['o']} O")
+        return TitledFunction(symcount.play_odds, f"Odds of {players['x']} X against {players['o']} O")
     if args.p is None:
         return _QUESTIONS[name]
     if args.up_to:
@@ -107,7 +109,7 @@ def answer(args: Namespace) -> None:
 
 
 def _reply(
-    question: Question, game: Game, engine: Engine, args: Namespace, arguments: dict[str, Any]
+    question: TitledFunction, game: Game, engine: Engine, args: Namespace, arguments: dict[str, Any]
 ) -> Reply:
     """The value alone comes with a move that keeps it."""
     if not args.value_only:
@@ -118,7 +120,7 @@ def _reply(
 
 
 def _terms(
-    result: Any, question: Question, game: Game, engine: Engine, arguments: dict[str, Any]
+    result: Any, question: TitledFunction, game: Game, engine: Engine, arguments: dict[str, Any]
 ) -> tuple[Any, ...]:
     with with_progress(engine) as watched:
         terms = symcount.burnside_table(

@@ -4,84 +4,82 @@ import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields, replace
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import symcount
-from symcount import Engine, Game, InvalidArgumentError, Move, Tally, TooLargeError, UnsupportedError
+from symcount import Engine, InvalidArgumentError, Move, Tally, TooLargeError
 from symcount._cli.asking import ask, engine_from, show_forecast, with_progress
 from symcount._cli.games import game_from
 from symcount._cli.output import heading, show
-from symcount._views.derived import columns_of, odds_of_games
+from symcount._questions.moves import PARTS, Comparison, answer_with
 from symcount._views.records import Record, csv_records, record
 from symcount._views.results import cell_text, label
 from symcount._views.tables import TextTable, in_full, percent
 
 _TITLE = "What follows each move"
 _FIGURES = [field.name for field in fields(Tally) if field.name != "by_ply"]
-# In the order in which they come: each part's field of `Move`, and the command that gives it all the time.
+
+
+class _Part(NamedTuple):
+    field: str  # of a `Move`
+    command: str  # which gives the part however long it takes
+
+
+# By their names in `--only`, in the order in which they are printed.
 _PARTS = {
-    "values": ("solution", "moves --only values"),
-    "games": ("games", "games"),
-    "odds": ("odds", "odds"),
+    "values": _Part("solution", "moves --only values"),
+    "games": _Part("games", "games"),
+    "odds": _Part("odds", "odds"),
 }
 
 
 def answer(args: Namespace) -> None:
-    game, limited = game_from(args), args.max_ply is not None
+    game = game_from(args)
+    limited = args.max_ply is not None
     if limited and args.only == "values":
         raise InvalidArgumentError("--max-ply limits the games and odds, which --only values leaves out")
-    if limited and args.max_ply <= game.ply:
-        raise InvalidArgumentError(f"--max-ply must be at least {game.ply + 1}, the ply after these moves")
+    wanted = [args.only] if args.only else list(_PARTS)
+    comparison = Comparison(game, args.max_ply, [_PARTS[part].field for part in wanted])
     if args.forecast:
         question, arguments = _whole_question(args)
         show_forecast(args, _TITLE, question, game, **arguments)
         return
-    moves, wanted = move_classes(game), [args.only] if args.only else list(_PARTS)
-    place = "columns" if _by_column(moves) else "cells"
+    place = "columns" if _by_column(comparison.moves) else "cells"
     head = heading(f"{_TITLE} (a row's figures are for any one of its {place})", game, args)
     verdict: dict[str, Any] = {}
     notes: list[str] = []
 
     def write(block: str) -> None:
         if args.format in (None, "table"):
-            print(*["\n".join(head)] * bool(head), "", block, sep="\n", flush=True)
-            head.clear()
+            if head:
+                print("\n".join(head))
+                head.clear()
+            print(f"\n{block}", flush=True)
 
+    missing = list(wanted) if comparison.moves else []
     with engine_from(args) as engine:
         if args.verify:
             question, arguments = _whole_question(args)
             checked, verdict, notes = ask(question, game, engine, True, **arguments)
-            parts = _verified_parts(checked, moves, wanted)
+            found = _verified_parts(comparison, checked, wanted)
         else:
-            parts = _parts_in_turn(game, moves, wanted, args, engine)
-        for part, figures in parts if moves else ():
-            field = _PARTS[part][0]
-            moves = [replace(move, **{field: each}) for move, each in zip(moves, figures, strict=True)]
-            wanted = [other for other in wanted if other != part]
-            write(_block(part, moves, limited))
-    notes[:0] = [
-        f"No {part} here: they are out of reach, and left to `symcount {_PARTS[part][1]}`."
-        for part in (wanted if moves else ())
-    ]
+            found = _parts_in_turn(comparison, wanted, engine)
+        for part in found if comparison.moves else ():
+            missing.remove(part)
+            write(_block(part, comparison.moves, limited))
+
+    left_out = "No {} here: they are out of reach, and left to `symcount {}`."
+    notes = [*(left_out.format(part, _PARTS[part].command) for part in missing), *notes]
+    moves = comparison.moves
     if args.format in ("json", "csv"):
         json = {"result": [_record(move, limited, record) for move in moves], **verdict}
         csv = [_record(move, limited, _totals, dict.fromkeys(_FIGURES)) for move in moves]
         show(args, game, head=head, blocks=(), json=json, csv=csv, notes=notes)
-    elif notes or not moves:
-        write("\n".join(notes if moves else ["There is no move: the game is over."]))
-
-
-def move_classes(game: Game) -> list[Move]:
-    """The legal moves, grouped where their results are images of each other, with no figures yet."""
-    classes: dict[str, list[Any]] = {}
-    for move in game.moves:
-        classes.setdefault(game.canonicalize(game.play(move).board).board, []).append(move)
-    return [
-        Move(
-            cells=tuple(cells), columns=columns_of(game.columns, cells), games=None, odds=None, solution=None
-        )
-        for cells in classes.values()
-    ]
+    elif not moves:
+        write("There is no move: the game is over.")
+    elif notes:
+        write("\n".join(notes))
 
 
 def _whole_question(args: Namespace) -> tuple[Callable[..., Any], dict[str, Any]]:
@@ -90,54 +88,47 @@ def _whole_question(args: Namespace) -> tuple[Callable[..., Any], dict[str, Any]
     return symcount.compare_moves, {"max_ply": args.max_ply}
 
 
-def _verified_parts(checked: Any, moves: list[Move], wanted: list[str]) -> Iterator[tuple[str, list[Any]]]:
-    if isinstance(checked, dict):
-        yield "values", [checked[move.cells[0]] for move in moves]
+def _verified_parts(comparison: Comparison, checked: Any, wanted: list[str]) -> Iterator[str]:
+    """Copies each part that `verify` could give into the comparison, and yields its name."""
+    for part in wanted:
+        field = _PARTS[part].field
+        if isinstance(checked, dict):  # from `move_values`
+            figures = [checked[move.cells[0]] for move in comparison.moves]
+        else:
+            figures = [getattr(move, field) for move in checked]
+        if all(figures):
+            comparison.set_part(field, figures)
+            yield part
+
+
+def _parts_in_turn(comparison: Comparison, wanted: list[str], engine: Engine) -> Iterator[str]:
+    """Fills in each part that is in reach, and yields its name. If none is, it is an error.
+
+    The parts share the time limit. The values come first, so they may take only half of it.
+    """
+    began = time.monotonic()
+
+    def answer_in_time(engine: Engine, share: float, query: Any) -> Any:
+        if engine.time_limit is not None and wanted != ["values"]:
+            left = share * engine.time_limit - (time.monotonic() - began)
+            engine = replace(engine, time_limit=max(left, 1e-9))
+        return answer_with(engine, query)
+
+    found_any = False
+    for part in wanted:
+        share = 1 / 2 if part == "values" else 1
+        with with_progress(engine) as watched:
+            is_found = comparison.fill_in(_PARTS[part].field, partial(answer_in_time, watched, share))
+        if is_found:
+            found_any = True
+            yield part
+    if found_any:
         return
-    for part in wanted:
-        if all(figures := [getattr(move, _PARTS[part][0]) for move in checked]):
-            yield part, figures
-
-
-def _parts_in_turn(
-    game: Game, moves: list[Move], wanted: list[str], args: Namespace, engine: Engine
-) -> Iterator[tuple[str, list[Any]]]:
-    """They share the time limit. What is out of reach is left out, and if all are, it is an error."""
-    began, children = time.monotonic(), [game.play(move.cells[0]) for move in moves]
-    found: dict[str, list[Any]] = {}
-    refusals = []
-
-    def within(share: float, engine: Engine) -> Engine:
-        if engine.time_limit is None:
-            return engine
-        left = share * engine.time_limit - (time.monotonic() - began)
-        return replace(engine, time_limit=max(left, 1e-9))
-
-    def figures(part: str, engine: Engine) -> list[Any]:
-        if args.only == "values":
-            values = symcount.move_values(game, engine=engine)
-            return [values[move.cells[0]] for move in moves]
-        if part == "values":  # `compare_moves` knows when they are not worth the wait
-            compared = symcount.compare_moves(game, max_ply=game.ply + 1, engine=within(1 / 2, engine))
-            return [move.solution for move in compared if move.solution]
-        if part == "odds" and "games" in wanted and not game.columns:
-            return list(map(odds_of_games, found.get("games", ())))
-        count = symcount.count_games if part == "games" else symcount.random_play_odds
-        return [count(child, max_ply=args.max_ply, engine=within(1, engine)) for child in children]
-
-    for part in wanted:
-        try:
-            with with_progress(engine) as watched:
-                found[part] = figures(part, watched)
-        except (TooLargeError, UnsupportedError) as refusal:
-            refusals.append(refusal.with_traceback(None))  # which would keep its tables alive
-        if found.get(part):
-            yield part, found[part]
-    if not any(found.values()):
-        if engine.time_limit and time.monotonic() - began > engine.time_limit:
-            cause = f"it took longer than the time limit of {engine.time_limit:g} s"
-            raise TooLargeError(cause, "Try a higher --time-limit")
-        raise next((each for each in refusals if isinstance(each, TooLargeError)), refusals[0])
+    if engine.time_limit and time.monotonic() - began > engine.time_limit:
+        cause = f"it took longer than the time limit of {engine.time_limit:g} s"
+        raise TooLargeError(cause, "Try a higher --time-limit")
+    refusals = [comparison.refusals[field] for field in PARTS if field in comparison.refusals]
+    raise next((each for each in refusals if isinstance(each, TooLargeError)), refusals[0])
 
 
 def _record(
@@ -169,13 +160,11 @@ def _block(part: str, moves: Sequence[Any], limited: bool) -> str:
     if part == "odds":
         chances = [[percent(getattr(move.odds, name)) for name in outcomes] for move in moves]
         return _table("Odds when both then play at random", moves, list(map(label, outcomes)), chances)
-    header = [*map(label, outcomes), "total", "perft"][: None if limited else -1]
-    counts = [
-        [*(getattr(move.games, name) for name in outcomes), move.games.total, _perft(move.games)][
-            : len(header)
-        ]
-        for move in moves
-    ]
+    header = [*map(label, outcomes), "total"]
+    counts = [[*(getattr(move.games, name) for name in outcomes), move.games.total] for move in moves]
+    if limited:
+        header.append("perft")
+        counts = [[*row, _perft(move.games)] for move, row in zip(moves, counts, strict=True)]
     each_move = [row for move, row in zip(moves, counts, strict=True) for _ in move.cells]
     counts.append(list(map(sum, zip(*each_move, strict=True))))
     return _table("Games", moves, header, [list(map(cell_text, row)) for row in counts])

@@ -15,6 +15,7 @@ from symcount._cli.asking import engine_from, with_progress
 from symcount._cli.files import output_file, refuse_other_formats, say
 from symcount._cli.games import describe_game, game_from, read_size
 from symcount._cli.output import advice_on_symmetries
+from symcount._questions.moves import odds_follow_from_games
 from symcount._views.captions import cell_of, rules_text, status_text
 from symcount._views.derived import odds_of_games, solution_before
 from symcount._views.gallery import most_boards
@@ -90,9 +91,9 @@ class _Parts:
 
 def _sections(game: Game, parts: _Parts) -> list[Section]:
     def odds_once(game: Game, engine: Engine) -> Any:
-        if game.columns:
-            return symcount.random_play_odds(game, engine=engine)
-        return odds_of_games(parts.results["games"])
+        if odds_follow_from_games(game):
+            return odds_of_games(parts.results["games"])
+        return symcount.random_play_odds(game, engine=engine)
 
     def solution_once(game: Game, engine: Engine) -> Any:
         if (after := parts.results.get("moves")) and after[0].solution:

@@ -2,7 +2,7 @@
 
 import gzip
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from itertools import chain
@@ -14,7 +14,7 @@ from symcount._cli.asking import engine_from, with_progress
 from symcount._cli.files import TEXT_FORMATS, as_text, output_file, refuse_other_formats, say_written
 from symcount._cli.output import VERSION
 from symcount._views import text_files
-from symcount._views.batches import Batch
+from symcount._views.batches import Batch, rows_in
 from symcount._views.records import Record
 from symcount._views.whole_file import whole_file
 from symcount._views.wording import counted
@@ -46,13 +46,16 @@ def write_rows(
     head: list[str],
     about: Record,
     batches_for: Callable[[Engine], Iterator[Batch]],
+    widths: Mapping[str, int] | None = None,
 ) -> None:
-    """`head` and `about` say what the rows are, to people and in JSON."""
-    form, rows, longest = format_of(args), 0, 0
+    """`head` and `about` say what the rows are, to people and in JSON. `widths` are for a table's columns."""
+    form = format_of(args)
+    rows = 0
+    longest = 0  # of the fields that hold text
 
     def counting(batch: Batch) -> Batch:
         nonlocal rows, longest
-        rows += len(batch["final"])
+        rows += rows_in(batch)
         if form == "npz":
             texts = chain.from_iterable(column for column in batch.values() if isinstance(column, list))
             longest = max(longest, max(map(len, texts), default=0))
@@ -68,7 +71,7 @@ def write_rows(
         batches = chain([next(batches)], batches)  # the heavy work, so that a refusal comes before any output
         if file.isatty() or not file.seekable():  # the rows, or a pager, may be on the same screen
             bar.close()
-        _write(batches, form, game.board, file, head, about)
+        _write(batches, form, game.board, file, head, about, widths or {})
     say_written(counted(rows, "row"), head, form, file)
 
 
@@ -89,7 +92,15 @@ def _opened(path: str | None, form: str) -> Iterator[Any]:
             yield text
 
 
-def _write(batches: Iterator[Batch], form: str, like: str, file: Any, head: list[str], about: Record) -> None:
+def _write(
+    batches: Iterator[Batch],
+    form: str,
+    like: str,
+    file: Any,
+    head: list[str],
+    about: Record,
+    widths: Mapping[str, int],
+) -> None:
     if form == "csv":
         text_files.write_as_csv(batches, like, file)
     elif form == "jsonl":
@@ -97,8 +108,11 @@ def _write(batches: Iterator[Batch], form: str, like: str, file: Any, head: list
     elif form == "json":
         text_files.write_as_json(batches, like, file, about, VERSION)
     elif form == "table":
-        text_files.write_as_table(batches, like, file, head)
+        text_files.write_as_table(batches, like, file, head, widths)
     else:
         from symcount._views.array_files import write_as_npz, write_as_parquet
 
-        write_as_npz(batches, file) if form == "npz" else write_as_parquet(batches, like, file)
+        if form == "npz":
+            write_as_npz(batches, file)
+        else:
+            write_as_parquet(batches, like, file)

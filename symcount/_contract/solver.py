@@ -28,6 +28,16 @@ def sign(score: int) -> int:
     return (score > 0) - (score < 0)
 
 
+def solved_from(position: Start, score: int, after: dict[Move, int]) -> Solved:
+    """The solution of a position, from its own score and the score `after` each of its moves."""
+    flip = position.flip(0)
+    return Solved(
+        score,
+        best=tuple(move for move in after if sign(flip * after[move]) == sign(score)),
+        fastest=tuple(move for move in after if flip * after[move] == score),
+    )
+
+
 class Solver:
     """Solves any position that follows from a start, and keeps its tables from one call to the next.
 

@@ -1,4 +1,7 @@
-"""The order in which a sweep reads the board. It changes the cost, and never the count."""
+"""The order in which a sweep reads the board. It changes the cost, and never the count.
+
+A sweep reads one *unit* at a time, which is a cell or a few cells. A *level* is the moment after a unit.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -10,8 +13,8 @@ Unit = tuple[int, ...]  # cells that are read together
 Lines = Sequence[tuple[int, ...]]
 Span = tuple[int, int, float]  # from one unit to a later one, with an amount
 
-_CHEAP_WIDTH = 256
-_FAR_BETTER = 8  # the cost of an order is only a bound
+_CHEAP_WIDTH = 256  # states at a level. For fewer, no other order is tried
+_FAR_BETTER = 8  # the cost of an order is only a bound, so a smaller gain may not be real
 
 
 def reading_order(shape: tuple[int, ...], units: list[Unit], lines: Lines) -> list[Unit]:
@@ -53,26 +56,31 @@ def across_levels(spans: Iterable[Span], units: int) -> list[float]:
 
 
 def _orders(shape: tuple[int, ...], units: Sequence[Unit], lines: Lines) -> Iterator[tuple[Unit, ...]]:
-    """Along each axis, the longest first. Last comes Cuthill-McKee's order, for units that share a line."""
+    """The orders worth trying: along each axis, the longest first, and then one that ignores the shape."""
     by_length = sorted(range(len(shape)), key=lambda axis: -shape[axis])
     for outer in by_length:
         places = [[at[axis] for axis in (outer, *by_length)] for at in product(*map(range, shape))]
         yield tuple(sorted(units, key=lambda unit: min(places[cell] for cell in unit)))
-    linked = [0] * len(units)  # as bits
+    yield _cuthill_mckee(units, lines)
+
+
+def _cuthill_mckee(units: Sequence[Unit], lines: Lines) -> tuple[Unit, ...]:
+    """Breadth first through the units that share a line, those with the fewest neighbours first."""
+    neighbours = [0] * len(units)  # as bits
     for line in _in_units(lines, units):
         stop_if_abandoned()
         bits = sum(1 << unit for unit in line)
         for unit in line:
-            linked[unit] |= bits
-    unseen = sorted(range(len(units)), key=lambda unit: linked[unit].bit_count())
+            neighbours[unit] |= bits
+    unseen = sorted(range(len(units)), key=lambda unit: neighbours[unit].bit_count())
     order: list[int] = []
     for done in range(len(units)):
         if done == len(order):
             order.append(unseen.pop(0))
-        near = linked[order[done]]
+        near = neighbours[order[done]]
         order += [unit for unit in unseen if near >> unit & 1]
         unseen = [unit for unit in unseen if not near >> unit & 1]
-    yield tuple(units[unit] for unit in order)
+    return tuple(units[unit] for unit in order)
 
 
 def _in_units(lines: Lines, units: Sequence[Unit]) -> list[list[int]]:

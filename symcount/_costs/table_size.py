@@ -9,11 +9,12 @@ from symcount._rules.play import board_of
 from symcount._rules.start import Start
 from symcount._runtime.tasks import stop_if_abandoned
 
-_PLAYOUTS, _MOST_MOVES = 48, 48 * 64  # so longer games than `layers` takes are played fewer times
+_PLAYOUTS = 48
+_MOST_MOVES = _PLAYOUTS * 64  # in all, so a game of over 64 moves is played fewer times
 
 
 def arrangements(start: Start, depth: int) -> list[int]:
-    """For each depth, the boards with the right marks that gravity allows, wins or no wins."""
+    """For each depth, the boards that have the right marks and obey gravity, whatever lines they hold."""
     heights = start.room_in_columns
     loose = len(start.empty) - sum(heights)
     occupancies = [comb(loose, filled) for filled in range(depth + 1)]
@@ -30,15 +31,20 @@ def survivors(start: Start, depth: int) -> tuple[int, ...]:
     import random
 
     choose = random.Random(0).randrange
-    play, above, puts = start.play, start.rules.above, list(map(start.puts, range(depth)))
-    first, playable = board_of(start.marks), start.playable
+    play = start.play
+    above = start.rules.above
+    puts = list(map(start.puts, range(depth)))
+    first = board_of(start.marks)
+    playable = start.playable
     bits = {mark: [option.bit for option in play.options(mark)] for mark in "XO"}
     lasting = [min(_PLAYOUTS, _MOST_MOVES // max(depth, 1))] + [0] * depth
     for _ in range(lasting[0]):
         stop_if_abandoned()
-        board, cells = first, playable.copy()
+        board = first
+        cells = playable.copy()
         for played, marks in enumerate(puts if cells else ()):
-            cell, mark = cells.pop(choose(len(cells))), marks[choose(2) if len(marks) > 1 else 0]
+            cell = cells.pop(choose(len(cells)))
+            mark = marks[choose(2)] if len(marks) > 1 else marks
             if cell in above:
                 cells.append(above[cell])
             board |= bits[mark][cell]
@@ -49,8 +55,9 @@ def survivors(start: Start, depth: int) -> tuple[int, ...]:
 
 
 def positions_by_depth(start: Start, depth: int) -> list[int]:
-    """Roughly. It errs low when long games are rare."""
-    boards, lasting = arrangements(start, depth), survivors(start, depth)
+    """An estimate: the arrangements, times the share of games that last. It is low if long games are rare."""
+    boards = arrangements(start, depth)
+    lasting = survivors(start, depth)
     # In a few tall columns, most arrangements have no move order, and sequences are the tighter bound.
     return [min(boards[t], len(start.moves) ** t) * games // lasting[0] for t, games in enumerate(lasting)]
 

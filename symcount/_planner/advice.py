@@ -9,6 +9,7 @@ from symcount._planner.methods import able_methods
 from symcount._runtime.resources import Resources
 from symcount._views.wording import LATER_START, argument, function_or_command, higher, lower, try_one_of
 
+# The function and the command that estimate the answer to a question.
 _ESTIMATES: dict[Question[Any], tuple[str, str]] = {
     GAMES: ("estimate_games", "estimate games"),
     ODDS: ("estimate_random_play_odds", "estimate odds"),
@@ -17,7 +18,8 @@ _ESTIMATES: dict[Question[Any], tuple[str, str]] = {
 
 
 def advice_for(request: Request[Any], method: Method, cause: str, resources: Resources) -> str:
-    engine, remedies = resources.engine, []
+    engine = resources.engine
+    remedies = []
     if isinstance(cause, NoRoom) and engine.memory_limit:
         remedies.append(higher("memory_limit"))
     if isinstance(cause, NoRoom) and engine.cluster:
@@ -38,6 +40,6 @@ def _fits_with_fewer_plies(request: Request[Any], method: Method, resources: Res
     """Some method can always count a few plies, but the one that was named may gain nothing by it."""
     if "depth" not in request.question.arguments or request.depth < 2:
         return False
-    return (
-        resources.engine.method == "auto" or not method.forecast(request._replace(depth=1), resources).refusal
-    )
+    if resources.engine.method == "auto":
+        return True
+    return not method.forecast(request._replace(depth=1), resources).refusal

@@ -39,7 +39,7 @@ class Engine(Settings):
             raise InvalidArgumentError(
                 f"method must be one of {', '.join(map(repr, self.methods()))}, not {brief(self.method)}"
             )
-        if self.time_limit is not None:
+        if self.time_limit is not None:  # the class is frozen, so a checked value is set through `object`
             object.__setattr__(self, "time_limit", _seconds(self.time_limit))
         for name in ("threads", "memory_limit"):
             if (value := getattr(self, name)) is not None:

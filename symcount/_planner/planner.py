@@ -10,7 +10,8 @@ from symcount._contract.requests import Answer, Request
 from symcount._errors import TooLargeError
 from symcount._planner.advice import advice_for
 from symcount._planner.engine import Engine, engine_or_default
-from symcount._planner.methods import INSTANT, Plan, able_methods, cheapest_first, seconds_without_kernels
+from symcount._planner.methods import able_methods
+from symcount._planner.plans import INSTANT, Plan, cheapest_first, seconds_without_kernels
 from symcount._results import Forecast
 from symcount._runtime.job import Job
 from symcount._runtime.resources import Deadline, OutOfTimeError, Resources
@@ -18,10 +19,12 @@ from symcount._runtime.tasks import RESTARTS, LostWorkError
 
 Item = TypeVar("Item")
 
-_LONGEST_EXTRA = 30  # seconds, unless the engine names a method or a time limit
+_LONGEST_EXTRA = 30  # seconds for a question that `is_extra`, unless the engine has a time limit
 
 
 class Planner:
+    """Serves one public call. All the requests that it answers share one deadline."""
+
     def __init__(self, engine: Engine | None, deadline: Deadline | None = None) -> None:
         self.engine = engine_or_default(engine)
         self.deadline = deadline or Deadline(self.engine.time_limit)
@@ -33,17 +36,16 @@ class Planner:
         return Job(self.engine, self.deadline, request.start, method=method.name, **request.details)
 
     def plans(self, request: Request[Any]) -> Iterator[Plan]:
-        """In the order in which they are tried. Saved work puts a method first."""
+        """The plans in the order in which they are tried: by cost, but one with saved work comes first."""
         methods = able_methods(request, self.engine.method)
-        if self.engine.checkpoint is not None:
-            saved = [method for method in methods if self.job(method, request).saved_tasks]
-            return iter(
-                sorted(
-                    self._by_cost(request, methods),
-                    key=lambda plan: bool(plan.cost.refusal) or plan.method not in saved,
-                )
-            )
-        return self._by_cost(request, methods)
+        if self.engine.checkpoint is None:
+            return self._by_cost(request, methods)
+        saved = [method for method in methods if self.job(method, request).saved_tasks]
+
+        def can_go_on(plan: Plan) -> bool:
+            return plan.method in saved and not plan.cost.refusal
+
+        return iter(sorted(self._by_cost(request, methods), key=can_go_on, reverse=True))
 
     def forecast_of(self, plan: Plan) -> Forecast:
         limit = self.engine.time_limit
@@ -51,22 +53,27 @@ class Planner:
         return plan.forecast(fits=in_time and not (plan.cost.refusal or plan.cost.doubtful))
 
     def answer(self, request: Request[Answer]) -> Answer:
-        return self.first_that_fits(request, lambda plan: self.run(plan, request))[1]
+        _, answer = self.first_that_fits(request, lambda plan: self.run(plan, request))
+        return answer
 
     def stream(self, request: Request[Iterator[Item]]) -> Iterator[Item]:
-        """Its first item is made at once, so that errors come at the call."""
+        """The answer, item by item. The first item is made at once, so that errors come at the call."""
 
         def begin(plan: Plan) -> Iterator[Item]:
             items = self._items(plan.method, request, iter)
             return chain([next(items)], items)
 
-        return self.first_that_fits(request, begin)[1]
+        _, items = self.first_that_fits(request, begin)
+        return items
 
     def first_that_fits(
         self, request: Request[Any], attempt: Callable[[Plan], Answer]
     ) -> tuple[Plan, Answer]:
-        """A method that finds the job too large as it runs passes it on. If none is left, the refusal is
-        the first one's."""
+        """Attempts each plan in turn, and gives the first that succeeds, with its answer.
+
+        A method may find only as it runs that the job is too large. If every plan fails, the error is
+        the first one's.
+        """
         refusals = []
         for plan in self.plans(request):
             if plan.cost.refusal:
@@ -103,7 +110,9 @@ class Planner:
             yield self._if_worth_the_wait(plan) if request.question.is_extra else plan
 
     def _if_worth_the_wait(self, plan: Plan) -> Plan:
-        if self.engine.method != "auto" or plan.cost.seconds <= (self.engine.time_limit or _LONGEST_EXTRA):
+        """An extra question is refused if it is slow, unless the user has named a method."""
+        longest = self.engine.time_limit or _LONGEST_EXTRA
+        if self.engine.method != "auto" or plan.cost.seconds <= longest:
             return plan
         cause = plan.cost.refusal or f"the {plan.method.name} method is predicted to take too long"
         return plan._replace(cost=plan.cost._replace(refusal=cause))
@@ -111,7 +120,11 @@ class Planner:
     def _items(
         self, method: Method, request: Request[Answer], parts_of: Callable[[Answer], Iterable[Item]]
     ) -> Iterator[Item]:
-        """The parts of the answer. If the job has to start again, those that were given are skipped."""
+        """Runs the method, and yields the parts of its answer.
+
+        If a cluster loses work that it cannot make again, the job starts afresh, and the parts that were
+        already given are skipped.
+        """
         given = 0
         for restarts_left in range(RESTARTS, -1, -1):
             try:

@@ -6,9 +6,11 @@ from typing import Any, NamedTuple, TypeVar
 
 from symcount._contract.requests import Answer, Request
 from symcount._errors import TooLargeError, VerificationError
-from symcount._planner.methods import INSTANT, Plan, able_methods, cheapest_first
+from symcount._planner.methods import able_methods
 from symcount._planner.planner import Planner
+from symcount._planner.plans import INSTANT, Plan, cheapest_first
 from symcount._results import Verified
+from symcount._rules.allowed import STANDARD_RULES
 from symcount._runtime.resources import OutOfTimeError
 from symcount._runtime.tasks import checking
 from symcount._views.results import first_difference
@@ -17,11 +19,12 @@ from symcount._views.wording import argument
 Result = TypeVar("Result")
 
 # A second method is in reach if it takes at most so many seconds, or so many times as long as the first.
-_ANY_WAIT, _TIMES_THE_FIRST = 120, 100
-_LONGEST_IN_FULL = 30  # seconds, where a checksum would be quicker
+_ANY_WAIT = 120
+_TIMES_THE_FIRST = 100
+_LONGEST_IN_FULL = 30  # the extra seconds that a whole second answer is worth, beside a checksum
 
 
-class _Second(NamedTuple):
+class _Check(NamedTuple):
     plan: Plan
     by_checksum: bool
 
@@ -45,10 +48,8 @@ class SecondOpinion:
         result = present(answer)
         for plan, by_checksum in self._in_reach(request, first):
             try:
-                if by_checksum and plan.method.checksum:
-                    with self._second.job(plan.method, request) as job, checking(job.check_time):
-                        agrees = plan.method.checksum.agrees(request, answer, job)
-                    difference = None if agrees else "the rows do not have the checksum that they should"
+                if by_checksum:
+                    difference = self._checksum_difference(plan, request, answer)
                 else:
                     difference = first_difference(result, present(self._second.run(plan, request)))
             except OutOfTimeError:
@@ -64,39 +65,51 @@ class SecondOpinion:
             return Verified(
                 result=result, methods=(first.method.name, plan.method.name), by_checksum=by_checksum
             )
-        raise _alone(first, [])
+        raise _no_second_method(request, first, too_slow=[])
 
-    def _in_reach(self, request: Request[Any], first: Plan) -> list[_Second]:
-        """The best first."""
+    def _checksum_difference(self, plan: Plan, request: Request[Answer], answer: Answer) -> str | None:
+        assert plan.method.checksum
+        with self._second.job(plan.method, request) as job, checking(job.check_time):
+            agrees = plan.method.checksum.agrees(request, answer, job)
+        return None if agrees else "the rows do not have the checksum that they should"
+
+    def _in_reach(self, request: Request[Any], first: Plan) -> list[_Check]:
+        """The checks that are worth waiting for, the best first."""
         longest = max(_ANY_WAIT, _TIMES_THE_FIRST * first.cost.seconds)
-        seconds = sorted(self._fitting(request, first), key=_preference)
-        if not (in_reach := [second for second in seconds if second.plan.seconds <= longest]):
-            raise _alone(first, [second.plan for second in seconds if not second.by_checksum])
+        checks = sorted(self._fitting(request, first), key=_preference)
+        in_reach = [check for check in checks if check.plan.seconds <= longest]
+        if not in_reach:
+            raise _no_second_method(request, first, [check.plan for check in checks if not check.by_checksum])
         return in_reach
 
-    def _fitting(self, request: Request[Any], first: Plan) -> Iterator[_Second]:
+    def _fitting(self, request: Request[Any], first: Plan) -> Iterator[_Check]:
         others = [method for method in able_methods(request) if method is not first.method]
         with self._second.resources() as resources:
             for plan in cheapest_first(request, others, resources):
                 if not plan.cost.refusal:
-                    yield _Second(plan, False)
+                    yield _Check(plan, by_checksum=False)
                 with resources.deadline.while_forecasting():
                     cost = plan.method.checksum and plan.method.checksum.forecast(request, resources)
                 if cost and not cost.settled().refusal:
-                    yield _Second(Plan(plan.method, cost), True)
+                    yield _Check(Plan(plan.method, cost), by_checksum=True)
 
 
-def _preference(second: _Second) -> float:
-    """Whole figures before a checksum, unless they take much longer."""
-    return max(second.plan.seconds, INSTANT) + _LONGEST_IN_FULL * second.by_checksum
+def _preference(check: _Check) -> float:
+    """A whole answer is preferred to a checksum, unless it takes much longer."""
+    seconds = max(check.plan.seconds, INSTANT)
+    return seconds + _LONGEST_IN_FULL if check.by_checksum else seconds
 
 
-def _alone(first: Plan, slow: list[Plan]) -> TooLargeError:
-    """Its forecast fits: the first method can still answer."""
-    advice = "".join(
-        f"The {plan.method.name} method is too slow to start unasked; use "
-        f"`{argument('method', plan.method.name)}` to try it all the same"
-        for plan in slow[:1]
-    )
+def _no_second_method(request: Request[Any], first: Plan, too_slow: list[Plan]) -> TooLargeError:
+    """The error's forecast says that the job fits, since the first method can still answer."""
     cause = f"no other method than {first.method.name} can reach this size"
+    if len(able_methods(request)) == 1 and (obstacle := STANDARD_RULES.obstacle(request.start.rules)):
+        cause = f"the other methods than {first.method.name} {obstacle}"
+    advice = ""
+    if too_slow:
+        name = too_slow[0].method.name
+        advice = (
+            f"The {name} method is too slow to start unasked; use `{argument('method', name)}` to try it "
+            "all the same"
+        )
     return TooLargeError(cause, advice, first.forecast(fits=True))

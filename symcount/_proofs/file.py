@@ -18,6 +18,7 @@ from symcount._errors import (
     brief,
 )
 from symcount._notation.game_file import read_game, write_game
+from symcount._proofs import ALLOWS
 from symcount._rules.start import Move, Start
 from symcount._rules.symmetry import Permutation
 
@@ -48,6 +49,7 @@ class ProofText:
 
     def __init__(self, start: Start, value: str, check: Callable[["ProofText"], None] | None = None) -> None:
         """`check` is called now and then while nodes are added."""
+        ALLOWS.require(start.rules, "a proof")
         self.start, self.value, self.check = start, value, check
         self.strategies: dict[str, Step] = {}
         self.symmetries: list[Permutation] = []

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from symcount._proofs import potential_applies
 from symcount._proofs.file import ProofText, Step
 from symcount._rules.start import Move, Start
 from symcount._rules.text import EMPTY, OPPONENT
@@ -101,18 +102,14 @@ def _by_rule(
         return _to_block(text, board, player, theirs, *parts)
     if kind == "on_top":
         return _on_top(text.start, board, player, theirs, {cell for cell, _ in left}, parts[0])
-    if not (lines := position.open_lines(OPPONENT[player])) or not _has_usual_turns(position):
+    lines = position.open_lines(OPPONENT[player])
+    if not lines or not potential_applies(position.rules):  # then such a node has no line left to block
         return -1
     weights = Counter[int]()
     for cells in lines:
         weights.update(dict.fromkeys(cells, 1 << len(board) - len(cells)))
     is_low = sum(1 << len(board) - len(cells) for cells in lines) < 1 << len(board)
     return frame.index(weights.most_common(1)[0][0]) if is_low else None
-
-
-def _has_usual_turns(position: Start) -> bool:
-    """Under other rules, a node of low potential has no line left to block."""
-    return position.rules.variants.keys() <= {"maker", "blocked", "pattern"} and not position.rules.below
 
 
 def _on_top(

@@ -11,9 +11,10 @@ from symcount._game import Game
 from symcount._planner.engine import Engine
 from symcount._planner.planner import Planner
 from symcount._questions.fills import count_fills
+from symcount._questions.forecast_and_verify import query_for
 from symcount._questions.games import count_games
-from symcount._questions.planning import query_for
 from symcount._questions.positions import count_positions
+from symcount._rules.allowed import STANDARD_RULES
 from symcount._rules.rules import NO_LINE
 from symcount._rules.start import Start
 from symcount._rules.symmetry import Permutation
@@ -54,10 +55,14 @@ def burnside_table(
     request, present = query_for("burnside_table", question, questions, game, arguments)
     if request.up_to:
         raise InvalidArgumentError("burnside_table takes no up_to: its mean is the count up to symmetry")
-    start, planner = request.start, Planner(engine)
+    start = request.start
+    planner = Planner(engine)
+    if request.question is GAMES:  # `_games_fixed_by` blocks cells, which must not change how a game ends
+        STANDARD_RULES.require(start.rules, "Burnside's table of games")
     # The identity fixes everything, so it comes first, and a job that is too large is refused at once.
     fixed = [planner.answer(request)]
-    _, *others = classes = start.symmetry_classes
+    classes = start.symmetry_classes
+    _identity, *others = classes
     for symmetry in others:
         if request.question is GAMES:
             fixed.append(_games_fixed_by(symmetry, request, planner))
@@ -70,8 +75,11 @@ def burnside_table(
 
 
 def _games_fixed_by(symmetry: Permutation, request: Request[list[Row]], planner: Planner) -> list[Row]:
-    """A symmetry fixes a sequence when it fixes each of its cells. So these are the sequences of a smaller
-    game, in which the empty cells that it moves are blocked. But a full board there is unfinished here."""
+    """A symmetry fixes a sequence of moves when it fixes each of its cells.
+
+    So these are the sequences of a smaller game, in which the empty cells that it moves are blocked.
+    A sequence that fills that game's board without a line is still unfinished in the real game.
+    """
     start = request.start
     moved = {cell for cell in start.empty if symmetry[cell] != cell}
     if not moved:
@@ -83,7 +91,6 @@ def _games_fixed_by(symmetry: Permutation, request: Request[list[Row]], planner:
     rows = planner.answer(request._replace(start=smaller, depth=min(request.depth, last)))
     if len(rows) > last:
         on_a_full_board = Row._fields[OUTCOMES.index(smaller.outcome(last, NO_LINE))]
-        rows[last] = rows[last]._replace(
-            **{on_a_full_board: 0, "unfinished": getattr(rows[last], on_a_full_board)}
-        )
+        line_free = getattr(rows[last], on_a_full_board)
+        rows[last] = rows[last]._replace(**{on_a_full_board: 0, "unfinished": line_free})
     return rows + [Row()] * (request.depth + 1 - len(rows))

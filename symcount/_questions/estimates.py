@@ -13,7 +13,7 @@ from symcount._contract.rows import OUTCOMES, Row
 from symcount._errors import InvalidArgumentError, brief, whole_number
 from symcount._game import Game, start_of
 from symcount._planner.engine import Engine, engine_or_default
-from symcount._questions.query import probability, start_of_fills
+from symcount._questions.arguments import probability, start_of_fills
 from symcount._results import Estimate, Fills, Tally
 from symcount._rules.rules import NO_LINE
 from symcount._rules.start import Start
@@ -44,7 +44,8 @@ def estimate_games(
     """
     from symcount._methods import sampling
 
-    start, plan = start_of(game), _plan(samples, seed, confidence)
+    start = start_of(game)
+    plan = _plan(samples, seed, confidence)
     with _job(engine, start, plan, question="games") as job:
         figures = sampling.games(start, plan, job) if start.moves else _finished(start)
     if figures.too_thin_from is not None:
@@ -72,9 +73,11 @@ def estimate_random_play_odds(
     """
     from symcount._methods import sampling
 
-    start, plan = start_of(game), _plan(samples, seed, confidence)
+    start = start_of(game)
+    plan = _plan(samples, seed, confidence)
     with _job(engine, start, plan, question="odds") as job:
-        return _tally(start, sampling.odds(start, plan, job) if start.moves else _finished(start), plan)
+        figures = sampling.odds(start, plan, job) if start.moves else _finished(start)
+    return _tally(start, figures, plan)
 
 
 def estimate_fill_odds(
@@ -93,7 +96,9 @@ def estimate_fill_odds(
     """
     from symcount._methods import sampling
 
-    start, chance, plan = start_of_fills(game, board), probability(p), _plan(samples, seed, confidence)
+    start = start_of_fills(game, board)
+    chance = probability(p)
+    plan = _plan(samples, seed, confidence)
     with _job(engine, start, plan, question="fills", p=list(map(hex, chance.as_integer_ratio()))) as job:
         overall, rows = sampling.fills(start, chance, plan, job)
 
@@ -102,6 +107,12 @@ def estimate_fill_odds(
         return Fills(x_only=x_only, o_only=o_only, both=both, neither=neither, total=total, by_marks=by_marks)
 
     return fills(overall, {marks: fills(row, {}) for marks, row in enumerate(rows, start.marks.count("X"))})
+
+
+def require_known_rules(start: Start) -> None:
+    from symcount._methods.sampling import ALLOWS
+
+    ALLOWS.require(start, "sampling")
 
 
 def _plan(samples: object, seed: object, confidence: Any) -> Plan:
@@ -127,10 +138,8 @@ def _plan(samples: object, seed: object, confidence: Any) -> Plan:
 
 
 def _job(engine: Engine | None, start: Start, plan: Plan, **details: object) -> Job:
-    """The confidence is applied after sampling, so one checkpoint serves them all."""
-    from symcount._methods.sampling import ALLOWS
-
-    ALLOWS.require(start, "sampling")
+    """The confidence is applied after sampling, so it is no part of the job, and a checkpoint serves any."""
+    require_known_rules(start)
     engine = engine_or_default(engine)
     return Job(
         engine,
@@ -144,10 +153,11 @@ def _job(engine: Engine | None, start: Start, plan: Plan, **details: object) -> 
 
 
 def _finished(start: Start) -> Sequences:
-    """One game of no moves, which has chance 1."""
+    """The figures of a game that is over: one sequence of no moves, which has chance 1."""
     from symcount._methods.sampling import ONE, ZERO, Sequences
 
-    at_once, never = [ONE] + [ZERO] * len(start.empty), [ZERO] * (len(start.empty) + 1)
+    at_once = [ONE] + [ZERO] * len(start.empty)
+    never = [ZERO] * (len(start.empty) + 1)
     by_line = {start.outcome(0, start.ending): ONE} if start.ending else {}
     return Sequences(
         [by_line, *[{}] * len(start.empty)], never if by_line else at_once, at_once, by_line, ONE
@@ -155,7 +165,7 @@ def _finished(start: Start) -> Sequences:
 
 
 def _tally(start: Start, figures: Sequences, plan: Plan) -> Tally[Estimate]:
-    """A full board never has the outcome that a line can give, so no two figures are added."""
+    """No two intervals have to be added, since a full board never has an outcome that a line can give."""
     from symcount._methods.sampling import ZERO
 
     def tally(

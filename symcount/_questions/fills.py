@@ -11,7 +11,8 @@ from symcount._contract.rows import FillRow
 from symcount._errors import InvalidArgumentError
 from symcount._game import Game
 from symcount._planner.engine import Engine
-from symcount._questions.query import Query, checked_up_to, probability, start_of_fills
+from symcount._questions.arguments import checked_up_to, probability, start_of_fills
+from symcount._questions.query import Query
 from symcount._results import Fills, LazyRows
 
 
@@ -73,12 +74,13 @@ def _symbolic_odds(xs: int, p: Any, rows: Sequence[FillRow]) -> Fills[Any]:
 
     def odds(columns: Iterable[Sequence[int]], by_marks: Mapping[int, Fills[Any]]) -> Fills[Any]:
         stand_in = sympy.Dummy()
-        return _record(
-            (sympy.Poly(_expanded(counts)[::-1], stand_in).as_expr(p) for counts in columns), by_marks
-        )
+        polynomials = (sympy.Poly(_expanded(counts)[::-1], stand_in) for counts in columns)
+        return _record((polynomial.as_expr(p) for polynomial in polynomials), by_marks)
 
     def row_odds(heads: int) -> Fills[Any]:
-        return odds(([count * (x == heads) for x in range(len(rows))] for count in figures[heads]), {})
+        """The odds of getting just so many X's: the same sums, with every other row's counts at 0."""
+        before, after = [0] * heads, [0] * (len(rows) - heads - 1)
+        return odds(([*before, count, *after] for count in figures[heads]), {})
 
     figures = [(*row, sum(row)) for row in rows]
     by_marks = LazyRows({xs + heads: partial(row_odds, heads) for heads in range(len(rows))})

@@ -10,7 +10,9 @@ from symcount._runtime.resources import Resources
 from symcount._strips import Matrix, Strip, cost_of, transfer_matrix
 from symcount._views.wording import argument, function_or_command
 
-_SYMPY_SECONDS, _SYMPY_BYTES = 0.5, 70 << 20
+# What it costs to import sympy.
+_SYMPY_SECONDS = 0.5
+_SYMPY_BYTES = 70 << 20
 
 
 def fill_generating_function(
@@ -38,6 +40,7 @@ def fill_generating_function(
         return sympy.Add(*(sympy.Mul(c, z**n, t**xs) for c, n, xs in terms))
 
     def function(players: str) -> Any:
+        """The generating function of the fills in which none of these players has a line."""
         numerator, denominator = rational_function(matrices[players], strip)
         return expression(numerator) / expression(denominator)
 
@@ -85,10 +88,9 @@ def _strip(width: object, k: object, diagonals: object, by_marks: object) -> Str
 
 def _matrices(strip: Strip) -> dict[str, Matrix]:
     """By the players who must have no line. O needs a matrix apart from X's only if marks are counted."""
+    kinds = ["X", "XO", "O"] if strip.by_marks else ["X", "XO"]
     try:
-        return {
-            players: transfer_matrix(strip, players) for players in ("X", "XO", "O")[: 2 + strip.by_marks]
-        }
+        return {players: transfer_matrix(strip, players) for players in kinds}
     except TooLargeError as refusal:
         unknown = Forecast(method="transfer", fits=False, memory=None, seconds=None)
         raise TooLargeError(refusal.cause, _advice(), unknown) from None
@@ -97,7 +99,8 @@ def _matrices(strip: Strip) -> dict[str, Matrix]:
 def _forecast(strip: Strip, matrices: dict[str, Matrix], resources: Resources) -> tuple[Forecast, str | None]:
     """The forecast, and the cause of a refusal if it does not fit."""
     costs = [cost_of(matrix, strip) for matrix in matrices.values()]
-    seconds, memory = sum(time for time, _ in costs) + _SYMPY_SECONDS, sum(size for _, size in costs)
+    seconds = sum(time for time, _ in costs) + _SYMPY_SECONDS
+    memory = sum(size for _, size in costs)
     need = Need("formula", max(map(len, matrices.values())))
     refusal = need.too_slow(seconds, HOUR) or need.shortage(memory, resources)
     expected = Forecast(method="transfer", fits=not refusal, memory=memory + _SYMPY_BYTES, seconds=seconds)

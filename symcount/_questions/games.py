@@ -7,7 +7,8 @@ from symcount._contract.requests import GAMES, ODDS, Request
 from symcount._contract.rows import Row
 from symcount._game import Game, start_of
 from symcount._planner.engine import Engine
-from symcount._questions.query import Query, checked_up_to, depth_for, tally_of_sequences
+from symcount._questions.arguments import checked_up_to, depth_for
+from symcount._questions.query import Query, tally_of_sequences
 from symcount._results import Tally
 
 
@@ -30,7 +31,8 @@ def random_play_odds(
 
 
 def games_query(game: Game, up_to: str | None, max_ply: int | None) -> Query[list[Row], Tally[int]]:
-    start, up_to = start_of(game), checked_up_to(up_to, games=True)
+    start = start_of(game)
+    up_to = checked_up_to(up_to, games=True)
     return Query(Request(GAMES, start, depth_for(start, max_ply), up_to), partial(tally_of_sequences, start))
 
 

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import Any
 
 from symcount._errors import InvalidArgumentError, TooLargeError, brief
 from symcount._game import Game, start_of
-from symcount._questions.query import checked_up_to, start_of_fills
+from symcount._questions.arguments import checked_up_to, start_of_fills
 from symcount._results import Position, Tabular
-from symcount._rules.play import board_of, marks_of
+from symcount._rules.play import Play, board_of, marks_of
 from symcount._rules.text import board_text
-from symcount._walks.listing import ALLOWS, fills_with, games_of, group_for
+from symcount._walks.enumeration import fills_with, games_of, group_for
 
+# By whether X has a line, and whether O has.
 _KINDS = {(True, False): "x_only", (False, True): "o_only", (True, True): "both", (False, False): "neither"}
 
 
@@ -53,8 +54,8 @@ def iter_fills(game: Game, *, up_to: str | None = None, board: Any = None) -> It
     `board` replaces the start position. It may hold any marks, legal or not.
     """
     start = start_of_fills(game, board)
-    ALLOWS.require(start, "iter_fills")
-    group, shape = group_for(start, bool(checked_up_to(up_to))), start.rules.shape
+    group = group_for(start, bool(checked_up_to(up_to)))
+    shape = start.rules.shape
     return (
         Fill(
             board=board_text(marks, shape),
@@ -72,9 +73,9 @@ def iter_games(game: Game, *, up_to: str | None = None) -> Iterator[PlayedGame]:
     if isinstance(up_to, str) and up_to == "equivalent-moves":
         raise InvalidArgumentError("games are listed in full or up to symmetry, not by equivalent moves")
     start = start_of(game)
-    ALLOWS.require(start, "iter_games")
     group = group_for(start, bool(checked_up_to(up_to)))
-    rules, outcome = start.rules, lru_cache(None)(start.outcome)
+    rules = start.rules
+    outcome = cache(start.outcome)
     # Many games end on one board.
     text_of = lru_cache(4096)(lambda board: board_text(marks_of(board, rules.cells), rules.shape))
     return (
@@ -116,12 +117,15 @@ def gallery(
         if shape_of(item.board) != shape:
             raise InvalidArgumentError(f"the board {brief(item.board)} is not of this game's shape")
 
+    @cache
+    def fills_play() -> Play:
+        return start_of_fills(game, None).play
+
     def lines_on(item: Position | Fill | PlayedGame) -> list[tuple[int, ...]]:
-        play = (of_fills if isinstance(item, Fill) else start).play
+        play = fills_play() if isinstance(item, Fill) else start_of(game).play
         board = board_of(item.board.replace("/", ""))
         return [line.cells for mark in "XO" for line in play.completed(board, mark)]
 
-    start, of_fills = start_of(game), start_of_fills(game, None)
     notes = [notes] if isinstance(notes, str) else list(map(str, notes))
     if not notes and any(item.multiplicity > 1 for item in shown):
         notes.append(f"The empty board has a symmetry group of order {rules.group_order:,}.")

@@ -1,6 +1,7 @@
 """What follows each legal move."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -16,21 +17,27 @@ from symcount._errors import (
 from symcount._game import Game, start_of
 from symcount._planner.engine import Engine
 from symcount._planner.planner import Planner
+from symcount._questions.engine_table import answer_with_table
 from symcount._questions.games import games_query, odds_query
-from symcount._questions.query import Query, solution_of
-from symcount._questions.tables import inquire
+from symcount._questions.query import Query, Result, solution_of
 from symcount._results import Move, Solution
+from symcount._rules.allowed import ANY_LINES
 from symcount._rules.start import Start
 from symcount._views.derived import columns_of, odds_of_games
 from symcount._views.wording import argument
 
 Cells = tuple[Any, ...]  # moves, as `Game.moves` has them
+Ask = Callable[[Query[Any, Any]], Any]
+
+PARTS = ("games", "odds", "solution")  # the fields of a `Move` that hold figures
+
+# Under these rules, all the unfinished positions of a ply have the same number of moves.
+_EQUALLY_LIKELY_SEQUENCES = ANY_LINES | {"pieces", "maker", "turns", "losing", "exact"}
 
 
 def move_values(game: Game, *, engine: Engine | None = None) -> dict[Any, Solution]:
     """From each legal move to the `Solution` of the position after it."""
-    values: dict[Any, Solution] = _answer(Planner(engine), move_values_query(game))
-    return values
+    return answer_with(engine, move_values_query(game))
 
 
 def move_values_query(game: Game, is_extra: bool = False) -> Query[dict[Any, Solution], dict[Any, Solution]]:
@@ -39,7 +46,8 @@ def move_values_query(game: Game, is_extra: bool = False) -> Query[dict[Any, Sol
     def solutions(solver: Solver) -> dict[Any, Solution]:
         found = {}
         for first, *images in start.move_orbits:
-            solved = solver.solution(child := start.after(first))
+            child = start.after(first)
+            solved = solver.solution(child)
             found[first] = solution_of(child, solved)
             for move in images:
                 found[move] = solution_of(child, _carried(solved, child, start.after(move)))
@@ -66,59 +74,86 @@ def compare_moves(
     Moves whose results are images of each other share one `Move`. What is out of reach is None, and if all
     three are, it is an error.
     """
-    return Comparison(game, max_ply).moves(partial(_answer, Planner(engine)))
+    return Comparison(game, max_ply).completed(partial(_answer_by, Planner(engine)))
 
 
-def _answer(planner: Planner, query: Query[Any, Any]) -> Any:
-    is_inquiry = isinstance(query.request.question, SolverQuestion)
-    return query.present(inquire(planner, query.request) if is_inquiry else planner.answer(query.request))
+def answer_with(engine: Engine | None, query: Query[Any, Result]) -> Result:
+    return _answer_by(Planner(engine), query)
+
+
+def _answer_by(planner: Planner, query: Query[Any, Result]) -> Result:
+    """As `Query.answer_by`, but a question for a solver goes to the engine's table first."""
+    if isinstance(query.request.question, SolverQuestion):
+        return query.present(answer_with_table(planner, query.request))
+    return query.answer_by(planner)
+
+
+def odds_follow_from_games(game: Game) -> bool:
+    """Whether all the sequences of one length are equally likely, which `odds_of_games` needs."""
+    return _EQUALLY_LIKELY_SEQUENCES.covers(start_of(game).rules)
 
 
 class Comparison:
-    """The queries behind `compare_moves`. A part is one of "games", "odds" and "solutions"."""
+    """The legal moves of a position, whose figures are filled in one part at a time.
 
-    def __init__(self, game: Game, max_ply: int | None) -> None:
+    `compare_moves` fills in all the parts, `verify` has each checked, and `symcount moves` prints each as it
+    comes.
+    """
+
+    def __init__(self, game: Game, max_ply: int | None, parts: Sequence[str] = PARTS) -> None:
         start = start_of(game)
         if max_ply is not None and whole_number(max_ply, argument("max_ply")) <= start.ply:
             raise InvalidArgumentError(
                 f"{argument('max_ply')} must be at least {start.ply + 1}, the ply after these moves"
             )
-        self._game, self._groups = game, _move_groups(game)
-        self._after = [game.play(cells[0]) for cells in self._groups]
-        self.parts: dict[str, list[Query[Any, Any]]] = {
-            "games": [games_query(after, None, max_ply) for after in self._after]
-        }
-        if game.columns:  # without gravity, the odds follow from the games
-            self.parts["odds"] = [odds_query(after, max_ply) for after in self._after]
-        if self._after:
-            self.parts["solutions"] = [move_values_query(game, is_extra=True)]
-
-    def moves(self, ask: Callable[[Query[Any, Any]], Any]) -> tuple[Move, ...]:
-        found: dict[str, list[Any]] = {}
-        refusals: list[SymcountError] = []
-        for part, queries in self.parts.items():
-            try:
-                found[part] = list(map(ask, queries))
-            except (TooLargeError, UnsupportedError) as refusal:
-                refusals.append(refusal.with_traceback(None))  # which would keep its tables alive
-        if not found:
-            raise refusals[0]
-        if "games" in found and "odds" not in self.parts:
-            found["odds"] = list(map(odds_of_games, found["games"]))
-        if "solutions" in found:
-            found["solutions"] = [found["solutions"][0][cells[0]] for cells in self._groups]
-        nothing = [None] * len(self._groups)
-        figures = (found.get(part, nothing) for part in ("games", "odds", "solutions"))
-        return tuple(
-            Move(
-                cells=cells,
-                columns=columns_of(self._game.columns, cells),
-                games=games,
-                odds=odds,
-                solution=solution,
-            )
-            for cells, games, odds, solution in zip(self._groups, *figures, strict=True)
+        self.moves = tuple(
+            Move(cells=cells, columns=columns_of(game.columns, cells), games=None, odds=None, solution=None)
+            for cells in _move_groups(game)
         )
+        self.refusals: dict[str, SymcountError] = {}
+        children = [game.play(move.cells[0]) for move in self.moves]
+
+        # Odds that follow from the games need no queries.
+        self.queries: dict[str, list[Query[Any, Any]]] = {}
+        if "games" in parts:
+            self.queries["games"] = [games_query(child, None, max_ply) for child in children]
+        if "odds" in parts and not ("games" in parts and odds_follow_from_games(game)):
+            self.queries["odds"] = [odds_query(child, max_ply) for child in children]
+        if "solution" in parts and children:
+            self.queries["solution"] = [move_values_query(game, is_extra=len(parts) > 1)]
+
+    def completed(self, ask: Ask) -> tuple[Move, ...]:
+        """The moves with every part that is in reach. If none is, it raises the first refusal."""
+        if not self.moves:
+            return ()
+        in_reach = [part for part in PARTS if self.fill_in(part, ask)]
+        if not in_reach:
+            raise next(iter(self.refusals.values()))
+        return self.moves
+
+    def fill_in(self, part: str, ask: Ask) -> bool:
+        """Whether the part was in reach. If it was refused, the error is kept in `refusals`."""
+        try:
+            figures = self._figures(part, ask)
+        except (TooLargeError, UnsupportedError) as refusal:
+            self.refusals[part] = refusal.with_traceback(None)  # which would keep its tables alive
+            return False
+        if figures:
+            self.set_part(part, figures)
+        return bool(figures)
+
+    def set_part(self, part: str, figures: Sequence[Any]) -> None:
+        pairs = zip(self.moves, figures, strict=True)
+        self.moves = tuple(replace(move, **{part: figure}) for move, figure in pairs)
+
+    def _figures(self, part: str, ask: Ask) -> list[Any]:
+        if part not in self.queries:
+            return [odds_of_games(move.games) for move in self.moves if move.games]
+        answers = [ask(query) for query in self.queries[part]]
+        if part == "solution":
+            (by_move,) = answers
+            return [by_move[move.cells[0]] for move in self.moves]
+        return answers
 
 
 def _move_groups(game: Game) -> list[Cells]:

@@ -31,18 +31,22 @@ def play_odds(
     the highest chance to win against the other player, then the least to lose. A function takes a `Game`,
     and gives a move, several to pick evenly from, or a mapping from moves to weights.
     """
-    start, planner, players = start_of(game), Planner(engine), {"X": x, "O": o}
+    start = start_of(game)
+    planner = Planner(engine)
+    players = {"X": x, "O": o}
     names = _names_of(players)
     if names == ["random", "random"]:
         with lacking("max_ply"):
             return random_play_odds(game, engine=engine)
-    from symcount._questions.policies import policies_of
-    from symcount._walks.played import ALLOWS, played_odds
+    from symcount._questions.move_weights import policies_of
+    from symcount._walks.policy_graph import ALLOWS
+    from symcount._walks.policy_odds import odds_between
 
     ALLOWS.require(start, "play_odds")
     with planner.resources() as resources:
         policies = policies_of(game, players, planner.engine, resources)
-        rows = played_odds(start, policies, merges=len(names) == 2, resources=resources)
+        respects_symmetry = len(names) == 2  # a user's function may not
+        rows = odds_between(start, policies, merges=respects_symmetry, resources=resources)
     return tally_of_sequences(start, rows, Fraction)
 
 
@@ -68,25 +72,31 @@ def evaluate_policy(
     `policy` takes an int8 array of boards, of shape (n, *game.shape), in which 1 is X and -1 is O. It gives
     weights of shape (n, cells), or (n, cells, 2) with either piece. Those of illegal moves are ignored.
     """
-    start, planner = start_of(game), Planner(engine)
+    start = start_of(game)
+    planner = Planner(engine)
     if not isinstance(side, str) or side.upper() not in ("X", "O"):
         raise InvalidArgumentError(f"side must be 'X' or 'O', not {brief(side)}")
     if not callable(policy):
         raise InvalidArgumentError(f"policy must be a function of an array of boards, not {brief(policy)}")
-    from symcount._questions.policies import chances_from
-    from symcount._walks.evaluation import evaluated
-    from symcount._walks.played import ALLOWS
+    from symcount._questions.move_weights import chances_from
+    from symcount._walks.policy_evaluation import evaluated
+    from symcount._walks.policy_graph import ALLOWS
 
     ALLOWS.require(start, "evaluate_policy")
     with planner.resources() as resources:
-        against, lost = evaluated(start, partial(chances_from, policy, start.rules), side.upper(), resources)
+        chances = partial(chances_from, policy, start.rules)
+        against, exploitability = evaluated(start, chances, side.upper(), resources)
     random, perfect, best = (tally_of_sequences(start, rows, float) for rows in against)
     return Evaluation(
-        against_random=random, against_perfect=perfect, against_best_response=best, exploitability=lost
+        against_random=random,
+        against_perfect=perfect,
+        against_best_response=best,
+        exploitability=exploitability,
     )
 
 
 def _names_of(players: dict[str, Player]) -> list[str]:
+    """Checks the players, and gives the names of those that are not functions."""
     for side, player in players.items():
         if not (player in _NAMES if isinstance(player, str) else callable(player)):
             raise InvalidArgumentError(

@@ -11,7 +11,8 @@ from symcount._contract.rows import Listed, Row
 from symcount._game import Game, start_of
 from symcount._planner.engine import Engine
 from symcount._planner.planner import Planner
-from symcount._questions.query import Query, checked_up_to, depth_for, tally_of_positions
+from symcount._questions.arguments import checked_up_to, depth_for
+from symcount._questions.query import Query, tally_of_positions
 from symcount._results import Position, Tally
 from symcount._rules.start import Start
 from symcount._rules.text import CODES, board_text
@@ -47,23 +48,25 @@ def iter_position_arrays(
 
 
 def positions_query(game: Game, up_to: str | None, max_ply: int | None) -> Query[list[Row], Tally[int]]:
-    start, up_to = start_of(game), checked_up_to(up_to)
-    return Query(
-        Request(POSITIONS, start, depth_for(start, max_ply), up_to), partial(tally_of_positions, start)
-    )
+    start = start_of(game)
+    up_to = checked_up_to(up_to)
+    request = Request(POSITIONS, start, depth_for(start, max_ply), up_to)
+    return Query(request, partial(tally_of_positions, start))
 
 
 def listing_query(
     game: Game, up_to: str | None, max_ply: int | None
 ) -> Query[Iterator[Listed], Iterator[Position]]:
-    start, up_to = start_of(game), checked_up_to(up_to)
+    start = start_of(game)
+    up_to = checked_up_to(up_to)
     return Query(Request(LISTING, start, depth_for(start, max_ply), up_to), partial(_positions, start))
 
 
 def _positions(start: Start, listed: Iterator[Listed]) -> Iterator[Position]:
     shape = start.rules.shape
     for run in listed:
-        ply, turn = start.ply + run.depth, start.mover(run.depth)
+        ply = start.ply + run.depth
+        turn = start.mover(run.depth)
         outcomes = [start.outcome(run.depth, ending) for ending in start.rules.endings]
         for marks, ending, size in zip(run.boards(), run.endings, run.multiplicity, strict=True):
             board = board_text(marks, shape)

@@ -1,17 +1,19 @@
 """Values that come with a strategy, which anyone can check. The code for their files loads on first use."""
 
-import io
 import os
-from typing import TYPE_CHECKING, Any, BinaryIO, cast
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from symcount._contract.requests import PROOF, Request
 from symcount._errors import CheckpointError, InvalidArgumentError, InvalidBoardError
 from symcount._game import Game, start_of
 from symcount._notation import read_marks
 from symcount._planner.engine import Engine
-from symcount._questions.query import Query, checked_path
+from symcount._proofs import ALLOWS
+from symcount._questions.arguments import checked_path, save_to
+from symcount._questions.query import Query
 from symcount._rules.legality import legal_position
 from symcount._rules.start import Move, Start
+from symcount._views.wording import lacking
 
 if TYPE_CHECKING:
     from symcount._proofs.file import ProofText
@@ -54,11 +56,8 @@ class Proof:
 
         start = self._text.start
         now = start_of(position) if isinstance(position, Game) else self._position_on(position)
-        if (now.rules.ending_lines, now.rules.below, now.rules.variants) != (
-            start.rules.ending_lines,
-            start.rules.below,
-            start.rules.variants,
-        ):
+        aspects = ("ending_lines", "below", "variants")
+        if any(getattr(now.rules, aspect) != getattr(start.rules, aspect) for aspect in aspects):
             raise InvalidArgumentError("this position is of another game than the proof")
         if not now.moves:
             return None
@@ -75,24 +74,18 @@ class Proof:
         return move
 
     def _position_on(self, board: Any) -> Start:
+        """The proof has settled who began, and it takes no moves, so no advice offers those."""
         play = self._text.start.play
-        marks = read_marks(
-            board, play.rules, check=lambda each: legal_position(play, each, Start(play, each).turn)
-        )
-        return legal_position(play, marks, Start(play, marks).turn)
+
+        def position(marks: str) -> Start:
+            return legal_position(play, marks, Start(play, marks).turn)
+
+        with lacking("turn", "play", "drop"):
+            return position(read_marks(board, play.rules, check=position))
 
     def save(self, path: str | os.PathLike[str] | BinaryIO) -> None:
         """Writes one file, whole or not at all. It also takes a file that is open for writing bytes."""
-        from symcount._views.whole_file import whole_file
-
-        if isinstance(path, io.BufferedIOBase):
-            self._text.write(cast(BinaryIO, path))
-            return
-        try:
-            with whole_file(checked_path(path)) as file:
-                self._text.write(file)
-        except OSError as error:
-            raise CheckpointError(f"cannot save the proof as {error.filename!r}: {error.strerror}") from error
+        save_to(path, self._text.write, "proof")
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Proof":
@@ -109,4 +102,5 @@ def prove(game: Game, *, engine: Engine | None = None) -> Proof:
 
 def proof_query(game: Game) -> Query["ProofText", Proof]:
     start = start_of(game)
+    ALLOWS.require(start.rules, "a proof")
     return Query(Request(PROOF, start, len(start.empty)), Proof)

@@ -12,7 +12,7 @@ from symcount._notation import read_move
 from symcount._notation.transcripts import cell_words
 from symcount._planner.engine import Engine
 from symcount._planner.planner import Planner
-from symcount._questions.tables import inquire
+from symcount._questions.engine_table import answer_with_table
 from symcount._results import Tabular
 from symcount._rules.start import Move, Start
 
@@ -37,17 +37,17 @@ def review(game: Game, moves: Iterable[Any], *, engine: Engine | None = None) ->
     It works from the last move backward, so that what the late searches prove helps the early ones. If it
     cannot finish, the `partial` of its `TooLargeError` holds the moves that it has judged.
     """
-    planner, start, waiting = Planner(engine), start_of(game), _steps(game, moves)
-    judged: list[Reviewed] = []
+    planner = Planner(engine)
+    start = start_of(game)
+    waiting = _steps(game, moves)
+    judged: list[Reviewed] = []  # the last move first
 
     def judge(solver: Solver) -> None:
         while waiting:
             planner.deadline.check()
             position, move = waiting[-1]
-            child = position.after(move)
-            after = judged[-1].before if judged else child.outcome(0, child.ending)
-            after = after or child.value_of(solver.sign(child))
-            played = 0 if after == "Draw" else 1 if after == position.turn else -1
+            after = judged[-1].before if judged else _value(position.after(move), solver)
+            played = {position.turn: 1, "Draw": 0}.get(after, -1)
             sign, better = solver.better_than(position, played) or (played, None)
             before = position.value_of(sign)
             judged.append(
@@ -57,11 +57,15 @@ def review(game: Game, moves: Iterable[Any], *, engine: Engine | None = None) ->
 
     try:
         if waiting:
-            inquire(planner, Request(SolverQuestion(judge), start, len(start.empty)))
+            answer_with_table(planner, Request(SolverQuestion(judge), start, len(start.empty)))
     except TooLargeError as refusal:
         refusal.partial = tuple(reversed(judged))
         raise
     return tuple(reversed(judged))
+
+
+def _value(position: Start, solver: Solver) -> str:
+    return position.outcome(0, position.ending) or position.value_of(solver.sign(position))
 
 
 def _steps(game: Game, moves: Any) -> list[tuple[Start, Move]]:
@@ -69,11 +73,13 @@ def _steps(game: Game, moves: Any) -> list[tuple[Start, Move]]:
     is_scalar = not isinstance(moves, Iterable) or getattr(moves, "ndim", 1) == 0
     if is_scalar or isinstance(moves, bytes | Set | Mapping):
         raise InvalidArgumentError(f"moves must be a list, such as [4, 0, 'c1'], not {brief(moves)}")
-    steps, listed = [], cell_words(moves, start_of(game).rules) if isinstance(moves, str) else moves
+    listed = cell_words(moves, start_of(game).rules) if isinstance(moves, str) else moves
+    steps = []
     for number, given in enumerate(listed, 1):
         position = start_of(game)
         try:
-            game = game.play(move := read_move(given, position.rules))
+            move = read_move(given, position.rules)
+            game = game.play(move)
         except (InvalidArgumentError, InvalidBoardError) as fault:
             raise type(fault)(f"move {number}: {fault}") from None
         steps.append((position, move))

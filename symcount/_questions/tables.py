@@ -2,28 +2,24 @@
 
 from __future__ import annotations
 
-import io
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, BinaryIO, cast
+from typing import TYPE_CHECKING, Any, BinaryIO
 
-from symcount._contract.requests import OUTCOMES, SCORES, Answer, Request, SolverQuestion, solver_question_of
+from symcount._contract.requests import OUTCOMES, Request
 from symcount._contract.rows import Outcomes, by_outcome
-from symcount._contract.solver import Solved, Solver
-from symcount._costs.table_size import positions_by_depth
-from symcount._errors import CheckpointError, InvalidArgumentError, InvalidBoardError, brief
+from symcount._contract.solver import Solved, solved_from
+from symcount._errors import InvalidArgumentError, InvalidBoardError, brief
 from symcount._game import Game, start_of
 from symcount._notation import read_marks
 from symcount._planner.engine import Engine, engine_or_default
-from symcount._planner.planner import Planner
-from symcount._questions.query import Query, checked_path, depth_for, solution_of, tally_of_sequences
+from symcount._questions.arguments import checked_path, save_to
+from symcount._questions.query import Query, solution_of, tally_of_sequences
 from symcount._results import Solution, Tally
 from symcount._rules.legality import legal_position
-from symcount._rules.start import Move, Start
+from symcount._rules.start import Start
 from symcount._rules.text import EMPTY, board_text
-from symcount._walks.scored import solved_from
 
 if TYPE_CHECKING:
     from symcount._tables import Labels
@@ -32,7 +28,7 @@ if TYPE_CHECKING:
 
 
 class _PastTheBookError(InvalidArgumentError):
-    """It is no KeyError, which would say that play cannot reach the board."""
+    """A board after the last ply of a book. A KeyError would say that play cannot reach it."""
 
 
 class _Table:
@@ -50,16 +46,16 @@ class _Table:
         return True
 
     def _position(self, board: Any) -> Start:
-        """Its ending is left to the table."""
-        start = self._start
-        marks = start_of(board).marks if isinstance(board, Game) else self._marks_of(board)
-        position = Start(start.play, marks)
-        if isinstance(board, Game) and start_of(board).play != start.play:
+        """A key as a position. Its `ending` is not filled in, since the table knows how games end."""
+        play = self._start.play
+        if not isinstance(board, Game):
+            return Start(play, self._marks_of(board))
+        if start_of(board).play != play:
             raise KeyError(board)
-        return position
+        return Start(play, start_of(board).marks)
 
     def _marks_of(self, board: Any) -> str:
-        """Its one reading, legal or not. Of two, the one that `Game.at` takes."""
+        """The marks of a key, legal or not. If it can be read in two ways, the legal reading is taken."""
         play = self._start.play
         return read_marks(
             board,
@@ -78,7 +74,7 @@ class OutcomeTable(_Table, Mapping[str, Tally[int]]):
     def __init__(self, start: Start, outcomes: Outcomes) -> None:
         super().__init__(start)
         self._outcomes = outcomes
-        # The methods work under the symmetries that fix the start. Any others merge more boards.
+        # The methods use only the symmetries that fix the start. If the game has more, they merge classes.
         self._merges_more = start.group_order < start.rules.group_order
 
     def __getitem__(self, board: Any) -> Tally[int]:
@@ -101,7 +97,8 @@ class OutcomeTable(_Table, Mapping[str, Tally[int]]):
 
     def _orientations(self, marks: str) -> Iterator[str]:
         yield marks
-        yield from self._start.rules.group.images(marks) if self._merges_more else ()
+        if self._merges_more:
+            yield from self._start.rules.group.images(marks)
 
     @cached_property
     def _canonical_boards(self) -> list[str]:
@@ -121,7 +118,8 @@ class SolvedTable(_Table):
         from symcount._tables.oriented import Oriented
 
         super().__init__(start_of(game))
-        self._game, self._oriented = game, Oriented(self._start, store)
+        self._game = game
+        self._oriented = Oriented(self._start, store)
 
     @property
     def game(self) -> Game:
@@ -136,7 +134,8 @@ class SolvedTable(_Table):
     def __getitem__(self, board: Any) -> Solution:
         position = self._position(board)
         self._require_in_the_book("the board", position.ply)
-        if (solved := self._solved(position)) is None:
+        solved = solved_in(self._oriented, position)
+        if solved is None:
             raise KeyError(board)
         return solution_of(position, solved)
 
@@ -146,10 +145,6 @@ class SolvedTable(_Table):
                 f"{board} is at ply {ply}, and this book ends at ply {self.max_ply}; solve and label_boards "
                 "search on from there, with Engine(table=book)"
             )
-
-    def _solved(self, position: Start) -> Solved | None:
-        found = position.play.swapped == self._start.play.swapped and self._oriented.moves_of(position)
-        return solved_from(position, *found) if found else None
 
     def __len__(self) -> int:
         return self._oriented.store.classes
@@ -165,24 +160,18 @@ class SolvedTable(_Table):
         """
         from symcount._rules.arrays import checked_boards
 
-        threads, checked = engine_or_default(engine).threads, checked_boards(boards, self._start.rules)
-        if self.max_ply is not None and len(plies := (checked != 0).sum(axis=1)):
+        threads = engine_or_default(engine).threads
+        checked = checked_boards(boards, self._start.rules)
+        if self.max_ply is not None and len(checked):
+            plies = (checked != 0).sum(axis=1)
             self._require_in_the_book(f"board {plies.argmax()}", plies.max())
         return self._oriented.labels(checked, threads=threads)
 
     def save(self, path: str | os.PathLike[str] | BinaryIO) -> None:
         """Writes one file, whole or not at all. It also takes a file that is open for writing bytes."""
         from symcount._tables.file import write_table
-        from symcount._views.whole_file import whole_file
 
-        if isinstance(path, io.BufferedIOBase):
-            write_table(self.game, self._oriented.store, cast(BinaryIO, path))
-            return
-        try:
-            with whole_file(checked_path(path)) as file:
-                write_table(self.game, self._oriented.store, file)
-        except OSError as error:
-            raise CheckpointError(f"cannot save the table as {error.filename!r}: {error.strerror}") from error
+        save_to(path, partial(write_table, self.game, self._oriented.store), "table")
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> SolvedTable:
@@ -193,7 +182,7 @@ class SolvedTable(_Table):
 
 
 def oriented_of(table: SolvedTable, start: Start) -> Oriented:
-    """The way in for the rest of the package. The table must be for the rules of this position."""
+    """The table's look-ups, for the rest of the package. It must be for the rules of this position."""
     if not isinstance(table, SolvedTable):
         raise InvalidArgumentError(f"table must be a SolvedTable, not {brief(table)}")
     aspects = ("shape", "ending_lines", "columns", "variants")
@@ -202,77 +191,10 @@ def oriented_of(table: SolvedTable, start: Start) -> Oriented:
     return table._oriented
 
 
-def looked_up(game: Game, engine: Engine | None) -> Solution | None:
-    """From the engine's table, if it has the position."""
-    start, table = start_of(game), engine_or_default(engine).table
-    if table is None:
-        return None
-    oriented_of(table, start)
-    return (solved := table._solved(start)) and solution_of(start, solved)
-
-
-def inquire(planner: Planner, request: Request[Answer]) -> Answer:
-    """The answer to an `SolverQuestion`. A method is chosen only if the engine's table lacks a position."""
-    inquiry, table = solver_question_of(request), planner.engine.table
-    if table is None:
-        return planner.answer(request)
-    oriented_of(table, request.start)
-    with suppress(_NotInTheTableError):
-        return inquiry.use(_TableFirst(table, _NoSolver()))
-    rest = SolverQuestion(
-        lambda solver: inquiry.use(_TableFirst(table, solver)), inquiry.times, inquiry.is_extra
-    )
-    return planner.answer(request._replace(question=rest))
-
-
-class _NotInTheTableError(Exception):
-    pass
-
-
-class _NoSolver(Solver):
-    def solution(self, position: Start) -> Solved:
-        raise _NotInTheTableError
-
-
-class _TableFirst(Solver):
-    def __init__(self, table: SolvedTable, other: Solver) -> None:
-        self._known, self._other = table._solved, other
-
-    def solution(self, position: Start) -> Solved:
-        return self._known(position) or self._other.solution(position)
-
-    def sign(self, position: Start) -> int:
-        return super().sign(position) if self._known(position) else self._other.sign(position)
-
-    def move(self, position: Start, sign: int) -> Move:
-        return super().move(position, sign) if self._known(position) else self._other.move(position, sign)
-
-    def better_than(self, position: Start, played: int) -> tuple[int, Move] | None:
-        if self._known(position):
-            return super().better_than(position, played)
-        return self._other.better_than(position, played)
-
-
-def solved_table(game: Game, *, max_ply: int | None = None, engine: Engine | None = None) -> SolvedTable:
-    """Solves once, for every board that play can reach.
-
-    With `max_ply` it is an opening book: only the boards up to that ply, by search where that is cheaper.
-    """
-    planner, (request, present) = Planner(engine), solved_table_query(game, max_ply)
-    if request.question is SCORES:
-        return present(planner.answer(request))
-    from symcount._questions.books import opening_book
-
-    return present(opening_book(request.start, depth_for(request.start, max_ply), planner))
-
-
-def solved_table_query(game: Game, max_ply: int | None = None) -> Query[Store, SolvedTable]:
-    """A book's request serves only to forecast, since `opening_book` puts its own."""
-    start, question = start_of(game), SCORES
-    if (depth := depth_for(start, max_ply)) < len(start.empty):
-        searched = positions_by_depth(start, depth)[-1] // start.group_order + 1
-        question = SolverQuestion[Any](lambda _: None, times=searched)
-    return Query(Request(question, start, len(start.empty)), partial(SolvedTable, game))
+def solved_in(oriented: Oriented, position: Start) -> Solved | None:
+    """The position's solution, or None if the table lacks it."""
+    scores = oriented.scores_around(position)
+    return None if scores is None else solved_from(position, *scores)
 
 
 def outcome_table(game: Game, *, engine: Engine | None = None) -> OutcomeTable:

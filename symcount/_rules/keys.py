@@ -61,6 +61,10 @@ class Keys:
             keys.append((self._images(boards[part])[:, board] + added).min(axis=0))
         return np.concatenate(keys)
 
+    def of_one_mark(self, cell: int, mark: int) -> int:
+        """What a mark on an empty cell adds to the key of a board."""
+        return int(self._places[cell]) * (2 if mark > 0 else 1)
+
     def boards(self, keys: Array) -> Array:
         """The boards that these keys stand for."""
         digits: Array = (keys[:, None] // self._places & 3).astype(np.int8)

@@ -1,11 +1,13 @@
-"""The score of every position of a game, in arrays that owe nothing to the job that found them.
+"""The score of every position of a game, in arrays that outlive the job that found them.
 
-    stores    a sorted list of classes, an opening book, and a dense store that needs no key for a board
-    kernels   the inner loop of the dense one
-    oriented  from whole boards, in any orientation, to a store's scores
-    file      a store on disk
+Read in this order:
 
-Here are the results that hold arrays. They load no NumPy.
+    stores        what a store is; a sorted list of classes; an opening book
+    shard_store   a dense store that needs no key for a board, with its inner loop in `kernels`
+    oriented      from whole boards, in any orientation, to a store's scores
+    file          a store on disk
+
+This file holds the two public results that are made of arrays. It loads no NumPy.
 """
 
 from __future__ import annotations
@@ -13,9 +15,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from symcount._rules.allowed import STANDARD_RULES
+
 if TYPE_CHECKING:
     from numpy import bool_, int8, int16, int32
     from numpy.typing import NDArray
+
+# A store takes a move for legal whenever it has the board that the move gives. A new rule may forbid one.
+ALLOWS = STANDARD_RULES
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -20,10 +20,12 @@ from symcount._game import Game, start_of
 from symcount._notation.game_file import VERSION, version_for
 from symcount._rules.arrays import Array
 from symcount._rules.keys import Keys
-from symcount._tables.stores import BookStore, ShardStore, SortedStore, Store, entries_by_depth
+from symcount._rules.start import Start
+from symcount._tables.shard_store import ShardStore, entries_by_depth
+from symcount._tables.stores import BookStore, SortedStore, Store
 
 _MAGIC = b"symcount table "
-_FIRST_WITH_BOOKS = 3  # version
+_FIRST_VERSION_WITH_BOOKS = 3
 _ALIGNMENT = 8
 _DIGEST_BYTES = 32
 _READ_BYTES = 1 << 20
@@ -31,23 +33,27 @@ _READ_BYTES = 1 << 20
 
 def write_table(game: Game, store: Store, file: BinaryIO) -> None:
     header = {"game": _description(game), "symmetries": len(store.group), "classes": store.classes}
-    version, bounds = version_for(start_of(game).rules), np.empty(0)
+    version = version_for(start_of(game).rules)
+    sections = [store.group.astype("<u2").ravel()]
     if isinstance(store, ShardStore):
         header |= {"layout": "shards", "shards": store.shards}
-        keys, scores = store.keys.astype("<i8"), store.scores
+        sections += [store.keys.astype("<i8"), store.scores]
     else:
         assert isinstance(store, SortedStore)
         header |= {"layout": "sorted"}
         width = _key_bytes(store.group.shape[1])
-        keys = np.frombuffer(b"".join(key.to_bytes(width, "big") for key in store.keys.tolist()), np.uint8)
-        scores = store.scores.astype("<i2")
+        keys = b"".join(key.to_bytes(width, "big") for key in store.keys.tolist())
+        sections += [np.frombuffer(keys, np.uint8), store.scores.astype("<i2")]
     if isinstance(store, BookStore):
         header |= {"layout": "book", "depth": store.depth}
-        version, bounds = max(version, _FIRST_WITH_BOOKS), store.bounds.astype("<i2")
+        version = max(version, _FIRST_VERSION_WITH_BOOKS)
+        sections.append(store.bounds.astype("<i2").ravel())
+
     text = b"%s%d\n%s\n" % (_MAGIC, version, json.dumps(header, separators=(",", ":")).encode())
     digest = hashlib.sha256()
-    for section in text, store.group.astype("<u2").tobytes(), keys.data, scores.data, bounds.ravel().data:
-        for part in section, bytes(-memoryview(section).nbytes % _ALIGNMENT):
+    for section in memoryview(text), *(array.data for array in sections):
+        padding = bytes(-section.nbytes % _ALIGNMENT)
+        for part in section, padding:
             digest.update(part)
             file.write(part)
     file.write(digest.digest())
@@ -57,7 +63,8 @@ def read_table(path: str) -> tuple[Game, Store]:
     name = repr(path)
     try:
         with Path(path).open("rb") as file:
-            _check_version(line := file.readline(len(_MAGIC) + 10), name)
+            line = file.readline(len(_MAGIC) + 10)
+            _check_version(line, name)
             mapped = _private_copy(chain([line], iter(partial(file.read, _READ_BYTES), b"")), name)
     except OSError as error:
         raise InvalidArgumentError(f"cannot read the table {name}: {error.strerror or error}") from error
@@ -106,7 +113,8 @@ def _check_version(line: bytes, name: str) -> None:
 
 def _check_digest(file: BinaryIO, name: str) -> None:
     """It reads the file and not the mapping, so that only the pages that are used take memory."""
-    digest, length = hashlib.sha256(), file.seek(0, os.SEEK_END) - _DIGEST_BYTES
+    digest = hashlib.sha256()
+    length = file.seek(0, os.SEEK_END) - _DIGEST_BYTES
     file.seek(0)
     for done in range(0, length, _READ_BYTES):
         digest.update(file.read(min(_READ_BYTES, length - done)))
@@ -117,49 +125,63 @@ def _check_digest(file: BinaryIO, name: str) -> None:
 
 
 def _contents(mapped: mmap.mmap, name: str) -> tuple[Game, Store]:
-    """Another program may have written it, and a kernel trusts the sizes. So they are checked."""
-
-    def section(dtype: str, count: int) -> Array:
-        mapped.seek(-mapped.tell() % _ALIGNMENT, os.SEEK_CUR)
-        _require(count >= 0, "a size is negative")
-        array = np.frombuffer(mapped, dtype, count, mapped.tell())
-        mapped.seek(array.nbytes, os.SEEK_CUR)
-        return array
-
+    """Another program may have written the file, and a kernel trusts its sizes. So they are checked."""
     try:
         mapped.readline()
         header = json.loads(mapped.readline())
         game = Game.from_json(json.dumps(header["game"]))
-        order = header["symmetries"]
-        classes = header["classes"]
-        cells = len(start_of(game).empty)
-        _require(order > 0 and classes > 0, "it is empty")
-        group = section("<u2", order * cells).reshape(order, cells).astype(np.int64)
-        _require(bool((np.sort(group) == np.arange(cells)).all()), "a symmetry is no permutation")
-        store: Store
-        if header["layout"] == "shards":
-            shards = tuple(header["shards"])
-            _require(min(shards) > 0 and len(shards) - 1 <= cells <= 64, "its shards do not fit its game")
-            keys = section("<i8", sum(shards))
-            depths = np.repeat(range(len(shards)), shards)
-            _require(np.array_equal(np.bitwise_count(keys.view("<u8")), depths), "a key is at a wrong depth")
-            scores = section("i1", sum(entries_by_depth(start_of(game), shards)))
-            store = ShardStore(start_of(game), group, shards, keys, scores, classes)
-        else:
-            _require(header["layout"] in ("sorted", "book"), f"its layout is {brief(header['layout'])}")
-            rows = section("u1", classes * _key_bytes(cells)).reshape(classes, -1)
-            keys = np.array([int.from_bytes(row.tobytes(), "big") for row in rows], Keys(group).dtype)
-            store = SortedStore(group, keys, section("<i2", classes))
-            if header["layout"] == "book":
-                depth, marks = header["depth"], len(start_of(game).puts(0))
-                _require(type(depth) is int and 0 <= depth < cells, "its depth does not fit its game")
-                bounds = section("<i2", classes * marks * cells).reshape(classes, marks, cells)
-                store = BookStore(group, keys, store.scores, depth, bounds=bounds)
-        section("u1", _DIGEST_BYTES)
+        start = start_of(game)
+        _require(header["symmetries"] > 0 and header["classes"] > 0, "it is empty")
+        group = _read_group(mapped, header["symmetries"], len(start.empty))
+        read_store = _read_shards if header["layout"] == "shards" else _read_sorted
+        store = read_store(mapped, header, start, group)
+        _section(mapped, "u1", _DIGEST_BYTES)
         _require(mapped.tell() == len(mapped), "it is longer than its header says")
     except (KeyError, TypeError, ValueError, OverflowError) as error:
         raise InvalidArgumentError(f"the table {name} does not follow the format: {error}") from None
     return game, store
+
+
+def _read_group(mapped: mmap.mmap, order: int, cells: int) -> Array:
+    group = _section(mapped, "<u2", order * cells).reshape(order, cells).astype(np.int64)
+    _require(bool((np.sort(group) == np.arange(cells)).all()), "a symmetry is no permutation")
+    return group
+
+
+def _read_shards(mapped: mmap.mmap, header: dict[str, Any], start: Start, group: Array) -> Store:
+    shards = tuple(header["shards"])
+    _require(min(shards) > 0 and len(shards) - 1 <= len(start.empty) <= 64, "its shards do not fit its game")
+    keys = _section(mapped, "<i8", sum(shards))
+    depths = np.repeat(range(len(shards)), shards)
+    _require(np.array_equal(np.bitwise_count(keys.view("<u8")), depths), "a key is at a wrong depth")
+    scores = _section(mapped, "i1", sum(entries_by_depth(start, shards)))
+    return ShardStore(start, group, shards, keys, scores, header["classes"])
+
+
+def _read_sorted(mapped: mmap.mmap, header: dict[str, Any], start: Start, group: Array) -> Store:
+    """A book is a sorted store with one more section."""
+    _require(header["layout"] in ("sorted", "book"), f"its layout is {brief(header['layout'])}")
+    classes = header["classes"]
+    cells = len(start.empty)
+    rows = _section(mapped, "u1", classes * _key_bytes(cells)).reshape(classes, -1)
+    keys = np.array([int.from_bytes(row.tobytes(), "big") for row in rows], Keys(group).dtype)
+    scores = _section(mapped, "<i2", classes)
+    if header["layout"] == "sorted":
+        return SortedStore(group, keys, scores)
+    depth = header["depth"]
+    _require(type(depth) is int and 0 <= depth < cells, "its depth does not fit its game")
+    marks = len(start.puts(0))
+    bounds = _section(mapped, "<i2", classes * marks * cells).reshape(classes, marks, cells)
+    return BookStore(group, keys, scores, depth, bounds=bounds)
+
+
+def _section(mapped: mmap.mmap, dtype: str, count: int) -> Array:
+    """The next array of the file, which is mapped and not copied."""
+    mapped.seek(-mapped.tell() % _ALIGNMENT, os.SEEK_CUR)
+    _require(count >= 0, "a size is negative")
+    array = np.frombuffer(mapped, dtype, count, mapped.tell())
+    mapped.seek(array.nbytes, os.SEEK_CUR)
+    return array
 
 
 def _require(holds: bool, fault: str) -> None:

@@ -20,7 +20,7 @@ _SCATTER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @borrowing
-def file_shards(index: Array, keys: Array, begins: Array) -> None:
+def index_shards(index: Array, keys: Array, begins: Array) -> None:
     for shard in range(len(keys)):
         slot = _slot(index, keys[shard])
         index[slot, KEY], index[slot, BEGIN] = keys[shard], begins[shard]
@@ -40,9 +40,11 @@ def look_up(
     ones: Array,
     images: Array,
 ) -> None:
-    """Fills `found`, and `after` unless it has no columns. It leaves alone what play cannot reach.
+    """Fills `found` with each board's score and, if it has columns, `after` with those after its moves.
 
-    `images[symmetry]` is scratch: the images of the played cells, and of those that hold `first`.
+    The entries of boards that play cannot reach are left as they are. `first` is the code of the first side's
+    mark, and `new_bits[depth]` is 1 if the move at that depth puts it. `images[symmetry]` is scratch space
+    for the image of the played cells, and the image of those that hold `first`.
     """
     order, cells = len(moved), boards.shape[1]
     for board in range(len(boards)):
@@ -83,6 +85,7 @@ def look_up(
 
 @subroutine
 def _score(key: int, firsts: int, scores: Array, index: Array, choose: Array, is_any: bool) -> int:
+    """Finds the shard of `key`, and in it the rank of the pattern whose first side's marks are `firsts`."""
     begin = index[_slot(index, key), BEGIN]
     if begin == VACANT:
         return UNREACHED

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
-from itertools import product
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -14,22 +13,24 @@ from symcount._rules.start import Move, Start
 from symcount._rules.symmetry import image
 from symcount._rules.text import CODES, EMPTY
 from symcount._runtime.machine import usable_cores
-from symcount._tables import Labels
+from symcount._tables import ALLOWS, Labels
 from symcount._tables.stores import NO_SCORE, Store
 
 NO_VALUE, NO_PLIES = -128, -1
-# How much is told of the moves. With FASTEST, `best` holds 2 for a fastest move and 1 for another best one.
+# The `detail` of labels: how much they tell of the moves. With FASTEST, `Labels.best` holds a grade in place
+# of a boolean: 2 for a fastest move, and 1 for any other best move.
 NO_MOVES, BEST, FASTEST = range(3)
+_NO_SIGN = 2
 
 
 def no_labels(boards: int, rules: Rules, detail: int) -> Labels:
+    """The labels of boards that play cannot reach."""
+    moves = (0,) if detail == NO_MOVES else shape_of_moves(rules)
     return Labels(
         reachable=np.zeros(boards, bool),
         value=np.full(boards, NO_VALUE, np.int8),
         plies=np.full(boards, NO_PLIES, np.int16),
-        best=np.zeros(
-            (boards, *(shape_of_moves(rules) if detail else (0,))), np.int8 if detail == FASTEST else bool
-        ),
+        best=np.zeros((boards, *moves), np.int8 if detail == FASTEST else bool),
     )
 
 
@@ -39,56 +40,75 @@ def shape_of_moves(rules: Rules) -> tuple[int, ...]:
 
 
 class Oriented:
+    """A store knows only the cells that were empty at its start. This takes whole boards."""
+
     def __init__(self, start: Start, store: Store) -> None:
-        self.start, self.store = start, store
+        ALLOWS.require(start.rules, "a solved table")
+        self.start = start
+        self.store = store
         depths = range(len(start.empty) + 1)
         self._movers = np.array([CODES[start.mover(depth)] for depth in depths], np.int8)
         self._flips = np.array(list(map(start.flip, depths)), np.int8)
         self._puts = np.array([[CODES[mark] for mark in start.puts(depth)] for depth in depths], np.int8).T
 
     def labels(self, boards: Array, detail: int = BEST, threads: int | None = 1) -> Labels:
-        """Without moves, which take most of the time, `best` has no columns. No `threads` is all cores."""
-        start = self.start
-        labels = no_labels(len(boards), start.rules, detail)
-
-        def fill(part: slice) -> None:
-            scores, after = self._scores(boards[part], detail != NO_MOVES)
-            reached, signs = scores != NO_SCORE, np.sign(scores)
-            depth = ((boards[part] != 0).sum(axis=1, dtype=np.int16) - start.ply) * reached
-            plies = len(start.empty) - depth + abs(signs) - abs(scores)
-            labels.reachable[part] = reached
-            labels.value[part] = np.where(reached, signs * self._movers[depth], NO_VALUE)
-            labels.plies[part] = np.where(reached, plies, NO_PLIES)
-            kept = np.where(plies, signs * self._flips[depth], 2)  # a finished game has no move
-            best = (after != NO_SCORE) & (np.sign(after) == kept[:, None])
-            if detail == FASTEST:
-                best = best * (1 + (after == (scores * self._flips[depth])[:, None]))
-            labels.best[part] = np.moveaxis(best, 0, -1).reshape(labels.best[part].shape)
-
-        runs = list(parts(len(boards), start.rules.cells))
+        """With NO_MOVES, which is much quicker, `best` has no columns. `threads=None` uses every core."""
+        labels = no_labels(len(boards), self.start.rules, detail)
+        runs = list(parts(len(boards), self.start.rules.cells))
         threads = (threads or usable_cores()) if len(runs) > 1 else 1
         with ThreadPoolExecutor(threads, "symcount") as pool:
-            list((pool.map if threads > 1 else map)(fill, runs))
+            run_all = pool.map if threads > 1 else map
+            list(run_all(partial(self._fill, labels, boards, detail), runs))
         return labels
 
-    def moves_of(self, position: Start) -> tuple[int, dict[Move, int]] | None:
-        """One board's score, and the score after each of its moves."""
-        (score,), after = self._scores(boards_of(position.marks, len(position.marks)), True)
+    def _fill(self, labels: Labels, boards: Array, detail: int, part: slice) -> None:
+        scores, after = self._scores(boards[part], with_moves=detail != NO_MOVES)
+        is_reached = scores != NO_SCORE
+        signs = np.sign(scores)
+        depths = np.where(is_reached, (boards[part] != 0).sum(axis=1, dtype=np.int16) - self.start.ply, 0)
+        # A draw fills the board. A win leaves one cell fewer than its score.
+        plies = len(self.start.empty) - depths - (abs(scores) - abs(signs))
+        labels.reachable[part] = is_reached
+        labels.value[part] = np.where(is_reached, signs * self._movers[depths], NO_VALUE)
+        labels.plies[part] = np.where(is_reached, plies, NO_PLIES)
+
+        flips = self._flips[depths]
+        sign_to_keep = np.where(plies, signs * flips, _NO_SIGN)  # a finished game has no move
+        best = (after != NO_SCORE) & (np.sign(after) == sign_to_keep[:, None])
+        if detail == FASTEST:
+            is_fastest = after == (scores * flips)[:, None]
+            best = np.where(best & is_fastest, FASTEST, best)
+        labels.best[part] = np.moveaxis(best, 0, -1).reshape(labels.best[part].shape)
+
+    def scores_around(self, position: Start) -> tuple[int, dict[Move, int]] | None:
+        """A position's score, and the score after each of its moves. None if the store lacks the position."""
+        if position.play.swapped != self.start.play.swapped:  # the other player began
+            return None
+        (score,), after = self._scores(boards_of(position.marks, len(position.marks)), with_moves=True)
         if score == NO_SCORE:
             return None
-        by_mark, marks = after[:, 0].tolist(), position.puts(0)
-        legal = () if abs(score) > len(position.empty) else product(position.empty, range(len(marks)))
-        moves = {position.move(cell, marks[i]): by_mark[i][cell] for cell, i in legal}
-        return int(score), {move: reply for move, reply in moves.items() if reply != NO_SCORE}
+        is_over = abs(score) > len(position.empty)
+        by_mark = dict(zip(position.puts(0), after[:, 0].tolist(), strict=True))
+        by_move = {
+            position.move(cell, mark): scores[cell]
+            for cell in (() if is_over else position.empty)
+            for mark, scores in by_mark.items()
+            if scores[cell] != NO_SCORE
+        }
+        return int(score), by_move
 
     def _scores(self, boards: Array, with_moves: bool) -> tuple[Array, Array]:
-        """As `Store.look_up`, for a board that is some image of one that play reaches. The scores after
-        moves are [mark, board, cell]."""
-        found = [self._in_any_image(boards, puts) for puts in (self._puts if with_moves else [None])]
-        return found[0][0], np.stack([after for _, after in found]) if found[1:] else found[0][1][None]
+        """Each board's score, and the scores after its moves as [mark, board, cell]."""
+        if with_moves and len(self._puts) > 1:  # either piece
+            scores, after = zip(*(self._in_any_image(boards, puts) for puts in self._puts), strict=True)
+            return scores[0], np.stack(after)
+        own_scores, own_after = self._in_any_image(boards, self._puts[0] if with_moves else None)
+        return own_scores, own_after[None]
 
     def _in_any_image(self, boards: Array, puts: Array | None) -> tuple[Array, Array]:
-        start, first = self.start, CODES[self.start.sides[0]]
+        """As `Store.look_up`, for boards that may follow from any image of the start."""
+        start = self.start
+        first = CODES[start.sides[0]]
         if len(start.empty) == start.rules.cells:
             return self.store.look_up(boards, first, puts)
         scores = np.full(len(boards), NO_SCORE, np.int16)
@@ -104,6 +124,7 @@ class Oriented:
     def _starts(self) -> list[tuple[Array, Array, Array]]:
         """For each image of the start: the cells that are not empty, their marks, and the empty cells."""
         start = self.start
-        board, empty = boards_of(start.marks, start.rules.cells)[0], np.array(list(start.marks)) == EMPTY
+        board = boards_of(start.marks, start.rules.cells)[0]
+        empty = np.array(list(start.marks)) == EMPTY
         carriers = {image(start.marks, g): np.array(g, np.int16) for g in start.rules.group}
         return [(g[~empty], board[~empty], g[empty]) for g in carriers.values()]

@@ -27,6 +27,14 @@ _GOES_ON = 2
 _MARK_OF_CODE = bytes.maketrans(b"\0\1\xff", b".XO")
 
 
+class PlainValues(tuple[Any, ...]):
+    """A column of Python values, such as numbers or lists of moves."""
+
+
+def rows_in(batch: Batch) -> int:
+    return len(next(iter(batch.values())))
+
+
 def count_columns(tallies: Iterable[Any], most_empty: int, pieces: str) -> Batch:
     """As int64 where no count can pass it, and otherwise as Python ints."""
     rows = [[getattr(tally, name) for name in COUNTS] for tally in tallies]
@@ -67,6 +75,8 @@ def spelled(batch: Batch, like: str, spelling: Spelling) -> dict[str, Sequence[A
     """The columns of a text file. There, `final` shows in whether there is an outcome."""
 
     def column(name: str, values: Any) -> Sequence[Any]:
+        if isinstance(values, PlainValues):
+            return list(map(spelling.value, values))
         if not isinstance(values, np.ndarray):
             return spelling.texts(values)
         if name in ("boards", "canonical"):

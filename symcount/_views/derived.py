@@ -20,7 +20,10 @@ def columns_of(columns: Sequence[Sequence[int]], moves: Sequence[Any]) -> tuple[
 
 
 def odds_of_games(games: Any) -> Any:
-    """Each count as a share of the sequences of its length. Without gravity, those are the odds."""
+    """Each count as a share of the sequences of its length.
+
+    Those are the odds of random play only where `odds_follow_from_games` says so.
+    """
     rows, going_on = {}, Fraction(1)
     for ply, row in games.by_ply.items():
         each = going_on / (row.total or 1)

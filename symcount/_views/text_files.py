@@ -5,12 +5,21 @@ A reader gives rows of text. One that it cannot read has no fields, and its caus
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.util import find_spec, module_from_spec
 from itertools import chain, islice
 from typing import Any, BinaryIO, TextIO
 
-from symcount._views.batches import AS_JSON, AS_TEXT, ROWS_SAMPLED, Batch, Numbered, as_field, spelled
+from symcount._views.batches import (
+    AS_JSON,
+    AS_TEXT,
+    ROWS_SAMPLED,
+    Batch,
+    Numbered,
+    as_field,
+    rows_in,
+    spelled,
+)
 from symcount._views.records import Encoded, Record, write_csv, write_json
 from symcount._views.tables import streamed_lines
 
@@ -35,7 +44,7 @@ def write_as_csv(batches: Iterable[Batch], like: str, file: TextIO) -> None:
         if not number:
             write_csv([_as_text_in_a_spreadsheet(list(columns))], file)
         text = "\n".join([*map(",".join, zip(*columns.values(), strict=True)), ""])
-        if _is_plain(text, len(columns), len(batch["final"])):  # joining is four times as fast as `csv`
+        if _is_plain(text, len(columns), rows_in(batch)):  # joining is four times as fast as `csv`
             file.write(text)
         else:
             write_csv(zip(*map(_as_text_in_a_spreadsheet, columns.values()), strict=True), file)
@@ -49,11 +58,16 @@ def write_as_json(batches: Iterable[Batch], like: str, file: TextIO, before: Rec
     write_json(before | {"result": map(Encoded, chain.from_iterable(_objects(batches, like)))} | after, file)
 
 
-def write_as_table(batches: Iterable[Batch], like: str, file: TextIO, head: Sequence[str]) -> None:
+def write_as_table(
+    batches: Iterable[Batch], like: str, file: TextIO, head: Sequence[str], widths: Mapping[str, int]
+) -> None:
+    """A column is as wide as its name and its first row, or as `widths` says if that is more."""
+
     def rows() -> Iterator[Sequence[str]]:
         for number, batch in enumerate(batches):
             columns = spelled(batch, like, AS_TEXT)
-            yield from [] if number else [list(columns)]
+            if not number:
+                yield [name.ljust(widths.get(name, 0)) for name in columns]
             yield from zip(*columns.values(), strict=True)
 
     file.writelines(f"{line}\n" for line in chain(head, [""], streamed_lines(rows())))

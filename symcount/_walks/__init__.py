@@ -1,1 +1,17 @@
-"""Walks over the positions of a game, which serve any method or need none."""
+"""Walks over the positions of a game that belong to no one method.
+
+For the methods that score every position, in this order:
+
+    scored              reads values and best moves from a table of scores
+    proving             writes the strategy of any `Solver` as a proof
+
+For two players that follow policies, in this order:
+
+    policy_graph        the positions that their moves reach, ply by ply
+    policy_odds         the exact odds of the game, for `play_odds`
+    policy_evaluation   a policy's odds against three opponents, in floats, for `evaluate_policy`
+
+And alone:
+
+    enumeration         games and fills one by one, with no table
+"""

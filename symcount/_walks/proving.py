@@ -1,13 +1,19 @@
-"""Builds a proof: a move where the player is next and every reply where the opponent is, up to symmetry."""
+"""Builds a proof from any `Solver`.
+
+A strategy has one move wherever its player is next, and every reply wherever the opponent is. Positions that
+are images of each other share one node. docs/proofs.md describes the nodes and the steps between them.
+"""
 
 from collections.abc import Generator
 from typing import Any
 
 from symcount._contract.solver import Solver
 from symcount._errors import TooLargeError
+from symcount._proofs import potential_applies
 from symcount._proofs.file import ProofText, Step, number_of
 from symcount._rules.rules import NO_LINE
 from symcount._rules.start import Move, Start
+from symcount._rules.symmetry import compose
 from symcount._rules.text import OPPONENT
 from symcount._runtime.job import Job
 from symcount._views.wording import LATER_START, higher, try_one_of
@@ -23,25 +29,29 @@ def too_large(nodes: int) -> TooLargeError:
 def proof_by(solver: Solver, start: Start, job: Job) -> ProofText:
     def check(text: ProofText) -> None:
         job.report("writing the proof", len(text), None)
-        if not job.has_room_for(
-            solver.size + text.size + len(text) * (_BYTES_TO_FIND_A_NODE + 2 * len(start.marks))
-        ):
+        index_bytes = len(text) * (_BYTES_TO_FIND_A_NODE + 2 * len(start.marks))
+        if not job.has_room_for(solver.size + text.size + index_bytes):
             raise too_large(len(text))
 
     sign = solver.sign(start)
     job.gains_by_a_checkpoint = False  # each run writes the proof from its first node
     text = ProofText(start, start.value_of(sign), check)
-    for player in text.value if sign else "XO":
+    players = "XO" if text.value == "Draw" else text.value
+    for player in players:
         text.strategies[player] = _Strategy(solver, text, player, abs(sign), job).step(start)
     text.check = None
     return text
 
 
 class _Strategy:
-    """`goal` is 1 for a win and 0 for a draw."""
+    """Writes one player's strategy. `goal` is 1 for a win and 0 for a draw."""
 
     def __init__(self, solver: Solver, text: ProofText, player: str, goal: int, job: Job) -> None:
-        self._solver, self._text, self._player, self._goal, self._job = solver, text, player, goal, job
+        self._solver = solver
+        self._text = text
+        self._player = player
+        self._goal = goal
+        self._job = job
         self._group = text.start.rules.group
         # By least image: the board that was met first, with its move or its node.
         self._known: dict[str, tuple[str, Any]] = {}
@@ -55,21 +65,23 @@ class _Strategy:
                 stack.append(self._step(*stack[-1].send(result)))
                 result = None
             except StopIteration as done:
-                result, _ = done.value, stack.pop()
+                result = done.value
+                stack.pop()
         return list(result or ())
 
     def _step(self, position: Start, moves: list[int]) -> Generator[tuple[Start, list[int]], Step, Step]:
-        """It yields each position whose step it needs."""
+        """The step from a position that these `moves` led to. It yields each position whose step it needs."""
         self._job.check_time()
         while position.moves and position.turn == self._player:
             if found := self._solver.shortcut(position, self._player, self._goal, self._text):
                 return [moves + found[0], *found[1:]]
             move = self._move(position)
-            moves, position = [*moves, number_of(position, move)], position.after(move)
+            moves = [*moves, number_of(position, move)]
+            position = position.after(move)
         if not position.moves:
             return [moves]
         if (key := self._group.least_image(position.marks)) not in self._known:
-            if self._is_hopeless(position):
+            if self._opponent_cannot_win(position):
                 onward = [self._text.add("potential")]
             elif found := self._solver.shortcut(position, self._player, self._goal, self._text):
                 onward = found[1:]
@@ -79,10 +91,10 @@ class _Strategy:
                     steps.append((yield position.after(reply), [number_of(position, reply)]))
                 onward = [self._text.add("replies", *steps)]
             self._known[key] = position.marks, onward
-        first, (node, *turned) = self._known[key]
+        first, (node, *onward_symmetry) = self._known[key]
         symmetry = self._carrying(position.marks, first)
-        if turned:
-            symmetry = tuple(self._text.symmetries[turned[0]][cell] for cell in symmetry)
+        if onward_symmetry:
+            symmetry = compose(symmetry, self._text.symmetries[onward_symmetry[0]])
         return [moves, node, *self._text.number_for(symmetry)]
 
     def _move(self, position: Start) -> Move:
@@ -95,12 +107,18 @@ class _Strategy:
     def _carrying(self, source: str, target: str) -> tuple[int, ...]:
         return tuple(range(len(source))) if source == target else next(self._group.carrying(source, target))
 
-    def _is_hopeless(self, position: Start) -> bool:
-        """For the opponent: a full board would do, and no line can be its win or the potential is low."""
-        rules, other, last = position.rules, OPPONENT[self._player], len(position.empty)
-        if position.outcome(last, NO_LINE) not in (self._player, self._text.value):
+    def _opponent_cannot_win(self, position: Start) -> bool:
+        """Whether the player is content with a full board, and can see to it that no line spoils that."""
+        rules = position.rules
+        opponent = OPPONENT[self._player]
+        empty = len(position.empty)
+        if position.outcome(empty, NO_LINE) not in (self._player, self._text.value):
             return False
-        if rules.variants.keys() <= {"maker", "blocked", "pattern"} and not rules.below:
-            return 2 * sum(1 << last - len(cells) for cells in position.open_lines(other)) < 1 << last
-        harmless = "".join(mark for mark in "XO" if rules.pieces == "own" and (mark == other) == rules.misere)
-        return not any(position.live_lines(mark) for mark in "XO" if rules.losing or mark not in harmless)
+        if potential_applies(rules):  # the sum of 2^-(cells lacking) over the lines must be under 1/2
+            potential = sum(1 << empty - len(cells) for cells in position.open_lines(opponent))
+            return 2 * potential < 1 << empty
+        if rules.losing or rules.pieces != "own":
+            harmful = "XO"
+        else:
+            harmful = self._player if rules.misere else opponent
+        return not any(position.live_lines(mark) for mark in harmful)

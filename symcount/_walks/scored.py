@@ -14,8 +14,8 @@ from symcount._contract.requests import (
     Runner,
     solver_question_of,
 )
-from symcount._contract.solver import Scores, Solved, Solver, sign
-from symcount._rules.start import Move, Start
+from symcount._contract.solver import Scores, Solved, Solver, solved_from
+from symcount._rules.start import Start
 from symcount._runtime.job import Job
 
 if TYPE_CHECKING:
@@ -25,21 +25,21 @@ FROM_SCORES = (SCORES, VALUE, SOLUTION, ANY_SOLVER_QUESTION, PROOF)
 
 
 def answered_from(table: Callable[[Start, Job], Scores]) -> list[Runner]:
-    """For a method that scores every position."""
+    """The code for the questions about perfect play, for a method that can score every position."""
 
     def value(request: Request[int], job: Job) -> int:
-        return _Reader(table(request.start, job)).sign(request.start)
+        return _TableSolver(table(request.start, job)).sign(request.start)
 
     def solution(request: Request[Solved], job: Job) -> Solved:
-        return _Reader(table(request.start, job)).solution(request.start)
+        return _TableSolver(table(request.start, job)).solution(request.start)
 
     def with_solver(request: Request[Answer], job: Job) -> Answer:
-        return solver_question_of(request).use(_Reader(table(request.start, job)))
+        return solver_question_of(request).use(_TableSolver(table(request.start, job)))
 
     def proof(request: Request["ProofText"], job: Job) -> "ProofText":
         from symcount._walks.proving import proof_by
 
-        return proof_by(_Reader(table(request.start, job)), request.start, job)
+        return proof_by(_TableSolver(table(request.start, job)), request.start, job)
 
     return [
         VALUE.answered_by(value),
@@ -49,7 +49,7 @@ def answered_from(table: Callable[[Start, Job], Scores]) -> list[Runner]:
     ]
 
 
-class _Reader(Solver):
+class _TableSolver(Solver):
     def __init__(self, score_of: Scores) -> None:
         self._score_of = score_of
 
@@ -61,16 +61,6 @@ class _Reader(Solver):
 
 
 def solved_by(score_of: Scores, position: Start) -> Solved:
-    """For a position that the table has."""
+    """The solution of a position that the table has."""
     after = {move: cast(int, score_of(position.after(move).marks)) for move in position.moves}
     return solved_from(position, cast(int, score_of(position.marks)), after)
-
-
-def solved_from(position: Start, score: int, after: dict[Move, int]) -> Solved:
-    """`after` has the score of the position that each move gives."""
-    flip = position.flip(0)
-    return Solved(
-        score,
-        best=tuple(move for move in after if sign(flip * after[move]) == sign(score)),
-        fastest=tuple(move for move in after if flip * after[move] == score),
-    )

@@ -21,7 +21,7 @@ from pyarrow import parquet
 from symcount import Engine, Game, InvalidArgumentError, InvalidBoardError, Tally, TooLargeError, label_file
 from symcount._cli.parser import parse
 from symcount._cli.rows import write_rows
-from symcount._questions import labelling
+from symcount._questions.labels import lazy_table, one_board
 from symcount._runtime import resources as deadline
 from symcount._sheets import reader
 from symcount._views.batches import count_columns
@@ -170,7 +170,9 @@ def test_every_way_gives_the_oracles_columns(way, saved, tmp_path, monkeypatch):
         options = ["--method", "search"]
     if way == "search, then a table":
         monkeypatch.setattr(
-            labelling._Purchase, "_price", property(lambda self: 0 if self._answered > 3 else 99)
+            lazy_table.LazyTable,
+            "_seconds_to_make",
+            property(lambda self: 0 if self._boards_answered > 3 else 99),
         )
     path = saved(sheet([["board"], *([board] for board in BOARDS)]))
     rows = csv_rows("label 3x3 --with plies,canonical,best-moves,games", path, *options)
@@ -376,8 +378,8 @@ def test_any_binary_file(opened):
 
 def test_one_time_limit_for_all_rows_and_a_checkpoint_that_goes_on(saved, tmp_path, monkeypatch):
     """On this clock each board takes a second."""
-    searched, search = [], labelling._perform
-    monkeypatch.setattr(labelling, "_perform", lambda *given: (search(*given), searched.append(given[-1]))[0])
+    searched, search = [], one_board.answer
+    monkeypatch.setattr(one_board, "answer", lambda *given: (search(*given), searched.append(given[-1]))[0])
     monkeypatch.setattr(deadline, "time", SimpleNamespace(monotonic=lambda: len(searched)))
     path, engine = saved(UCI), Engine("search", time_limit=4.5, checkpoint=tmp_path / "saved")
     with pytest.raises(TooLargeError, match=r"4\.5 s.*checkpoint"):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from command_line import output, symcount
 
-from symcount import Game
+from symcount import Game, SolvedTable
 from symcount._cli import run
 from symcount._cli.parser import SYMCOUNT, Group
 from symcount._runtime.job import Job
@@ -268,3 +268,4 @@ def test_label_does_not_append_to_its_input(monkeypatch):
 def test_a_file_that_only_has_the_games_name_is_no_input(game):
     for _ in range(2):
         output(f"table {game} -o {game}")
+    assert SolvedTable.load(game).game.cells == {"2x3": 6, "tic-tac-toe": 9}[game]

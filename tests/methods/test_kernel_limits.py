@@ -191,7 +191,7 @@ def test_sampling_on_the_last_of_1024_cells():
         (estimate_random_play_odds(game, **options).x_wins, small.oracle.random_play_odds()["x_wins"]),
         (estimate_fill_odds(game, board=game.board, **options).both, small.oracle.fill_odds()["both"]),
     ]:
-        assert estimate.low <= exact <= estimate.high
+        assert estimate.low <= exact <= estimate.high < 2 * estimate.low
 
 
 def test_a_thread_that_loads_a_word_sees_what_was_written_before_it():

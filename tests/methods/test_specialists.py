@@ -158,10 +158,18 @@ def verdict_on(game):
 
 
 def test_the_breaker_needs_no_cell_outside_its_zone():
+    """A zone of the whole board would pass that too, so many zones must also leave some cell out."""
+    held = smaller = 0
     for seed in range(600):
         game = Game(10, random_lines(seed, 10, [2, 3, 3, 4, 4, 4, 4], 8), maker="X")
         verdict, zone = verdict_on(game)
-        assert verdict != YES or can_be_blocked(frozenset(frozenset(zone & {*line}) for line in game.lines))
+        assert (verdict == YES) == can_be_blocked(frozenset(map(frozenset, game.lines)))
+        if verdict == YES:
+            assert can_be_blocked(frozenset(frozenset(zone & {*line}) for line in game.lines))
+            held += 1
+            smaller += zone < set().union(*game.lines)
+    assert held > 100
+    assert smaller > held / 4
 
 
 def test_symmetries_change_no_verdict_of_the_breaker():

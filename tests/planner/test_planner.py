@@ -34,8 +34,7 @@ from symcount._contract import requests
 from symcount._contract.description import Cost
 from symcount._costs import sweep_order
 from symcount._game import start_of
-from symcount._planner import methods as plans
-from symcount._planner import second_opinion
+from symcount._planner import plans, second_opinion
 from symcount._planner.methods import METHODS
 from symcount._planner.planner import Planner
 from symcount._rules.allowed import PLAIN_LINES
@@ -61,7 +60,7 @@ def test_a_method_has_code_for_just_what_it_describes(method):
 
 def test_a_rule_that_a_method_does_not_allow_is_refused(monkeypatch):
     memo = METHODS[0]._replace(allows=PLAIN_LINES)
-    monkeypatch.setattr(plans, "METHODS", (memo, *METHODS[1:]))
+    monkeypatch.setattr("symcount._planner.methods.METHODS", (memo, *METHODS[1:]))
     misere = Game.grid((3, 3), misere=True)
     with pytest.raises(UnsupportedError, match="memo method cannot follow the rule misere; use 'transfer'"):
         count_games(misere, engine=Engine("memo"))
@@ -88,7 +87,7 @@ def test_auto_takes_the_cheapest_forecast_with_its_start_up(seconds, start_up, c
         METHODS[0]._replace(name="cheap", forecast=lambda *_: Cost(2, 0)),
         METHODS[0]._replace(name="dear", forecast=lambda *_: Cost(seconds, 0), kernels=Kernels("", "", 0)),
     ]
-    monkeypatch.setattr(plans, "METHODS", methods)
+    monkeypatch.setattr("symcount._planner.methods.METHODS", methods)
     assert forecast(count_games, GAME).method == chosen
     plans.seconds_without_kernels[0] = 10  # a run of calls has paid for the start-up by now
     assert forecast(count_games, GAME).method == ("dear" if seconds < 2 else "cheap")

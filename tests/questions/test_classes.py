@@ -75,7 +75,9 @@ def test_estimates_begin_from_any_marks(board):
     exact = Oracle(rules.grid((3, 3)), board.replace("/", "")).fill_odds()
     found = estimate_fill_odds(GAME.play(4), board=board, seed=1, confidence=0.9999)
     for kind in ("x_only", "o_only", "both", "neither"):
-        assert getattr(found, kind).low <= exact[kind] <= getattr(found, kind).high
+        estimate = getattr(found, kind)
+        assert estimate.low <= exact[kind] <= estimate.high
+        assert estimate.high - estimate.low < 0.02
 
 
 def test_the_coin_puzzles_five_classes():

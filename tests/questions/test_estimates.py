@@ -245,6 +245,13 @@ def test_no_game_runs_past_the_longest(case):
         assert not row["unfinished"] or ply <= start.ply + longest_without_a_line(start)
 
 
+def test_the_longest_game_is_bounded_by_lines_and_by_cliques():
+    """The number of empty cells would pass the test above. Here the bound is reached, and is lower."""
+    assert longest_without_a_line(start_of(Game.grid((3, 3), 1))) == 0
+    every_pair = Game(6, [(a, b) for a in range(6) for b in range(a)])
+    assert longest_without_a_line(start_of(every_pair)) == 2
+
+
 @pytest.mark.parametrize("game", [Game.grid((3, 3), 1), Game.grid((6, 6), 2), Game.grid((3, 3, 3))], ids=repr)
 def test_no_warning_where_play_itself_always_ends_early(game):
     total = estimate_games(game, seed=1).total

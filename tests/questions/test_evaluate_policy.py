@@ -121,6 +121,6 @@ def test_the_limits():
 
 
 def test_chances_that_do_not_add_up_are_caught(monkeypatch):
-    monkeypatch.setattr("symcount._questions.policies.chances_from", lambda *given: given[-1] / 8)
+    monkeypatch.setattr("symcount._questions.move_weights.chances_from", lambda *given: given[-1] / 8)
     with pytest.raises(VerificationError, match="add up to 1"):
         evaluate_policy(GAME, uniform, side="X")

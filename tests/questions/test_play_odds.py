@@ -115,7 +115,7 @@ def test_odds_of_any_length_can_be_printed():
 
 
 def test_odds_that_are_too_long_to_work_with_are_refused(monkeypatch):
-    monkeypatch.setattr("symcount._walks.played._MOST_BITS", 10_000)
+    monkeypatch.setattr("symcount._walks.policy_odds._MOST_BITS", 10_000)
     for o in floats, "best":
         with pytest.raises(TooLargeError, match=r"numbers of over .* digits\. Round the weights"):
             play_odds(GAME, x=floats, o=o)
@@ -124,7 +124,7 @@ def test_odds_that_are_too_long_to_work_with_are_refused(monkeypatch):
 @pytest.mark.parametrize("o", [floats, "best"])
 def test_the_clock_is_looked_at_between_long_multiplications(o, monkeypatch):
     whole, stages = play_odds(GAME.play(4, 0), x=floats, o=o), Counter()
-    monkeypatch.setattr("symcount._walks.played._BITS_BETWEEN_REPORTS", 1)
+    monkeypatch.setattr("symcount._walks.policy_odds._BITS_BETWEEN_REPORTS", 1)
     engine = Engine(progress=lambda stage, *_: stages.update([stage]))
     assert play_odds(GAME.play(4, 0), x=floats, o=o, engine=engine) == whole
     assert stages["adding up"] >= stages["asking X for moves"] > 100

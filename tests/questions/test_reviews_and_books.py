@@ -158,8 +158,8 @@ def test_moves_prints_the_values_before_it_counts_and_keeps_them(monkeypatch, ca
         raise OutOfTimeError("it took too long")
 
     printed = []
-    monkeypatch.setattr("symcount.count_games", count_games)
-    assert run(["moves"]) == 0
+    monkeypatch.setattr("symcount._methods.memo.counts.games", count_games)
+    assert run(["moves", "--method", "memo"]) == 0
     assert "Perfect play after the move" in printed[0]
     assert "No games here" in capsys.readouterr().out
 
@@ -331,7 +331,7 @@ def test_a_wrong_search_is_caught(monkeypatch):
 
 def test_a_wrong_grade_in_a_book_is_caught(monkeypatch):
     """Planted: every best move of the last ply passes for a fastest one."""
-    solved = books._solved
-    monkeypatch.setattr(books, "_solved", lambda *given: (s := solved(*given))._replace(fastest=s.best))
+    solved = books._from_grades
+    monkeypatch.setattr(books, "_from_grades", lambda *given: (s := solved(*given))._replace(fastest=s.best))
     with pytest.raises(AssertionError):
         assert_book(solved_table(GAME, max_ply=3), TIC_TAC_TOE, 3)

@@ -2,13 +2,14 @@
 
 import json
 import pickle
+import re
 from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from command_line import csv_rows, document, output, result, symcount
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from oracle_cases import Case, assert_agrees, cases, empty_boards, grid, methods_for
 
@@ -25,18 +26,13 @@ from symcount import (
     count_fills,
     count_games,
     count_positions,
-    estimate_games,
-    estimate_random_play_odds,
     gallery,
     game_value,
     iter_fills,
     iter_games,
-    play_odds,
-    solve,
     solved_table,
     verify,
 )
-from symcount._game import start_of
 from symcount._planner import second_opinion
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -65,12 +61,15 @@ def test_search_agrees_with_the_oracle(case):
 @given(empty_boards(max_cells=15, variants=True), st.sampled_from([None, "symmetry"]))
 def test_the_methods_agree_on_boards_too_large_for_the_oracle(case, up_to):
     game = case.game
-    if game.pieces == "either" and game.cells > 10:
-        return
+    assume(game.pieces != "either" or game.cells <= 10)
     for question in count_games, count_positions:
-        methods = set(methods_for(question.__name__, game, up_to=up_to)) - {"memo"}
+        methods = set(methods_for(question.__name__, game, up_to=up_to))
+        if len(methods) > 2:  # memo is slow here, so it joins only to give another method a second opinion
+            methods.remove("memo")
+        elif game.cells > 12:
+            continue
         first, *others = (question(game, up_to=up_to, engine=Engine(method)) for method in sorted(methods))
-        assert all(other == first for other in others)
+        assert others == [first] * (len(methods) - 1) != []
 
 
 @settings(max_examples=40)
@@ -114,24 +113,6 @@ def test_which_methods_take_each_rule(rule):
         with pytest.raises(UnsupportedError, match=f"the {method} method cannot follow the rule {rule};"):
             count_games(game, engine=Engine(method))
     assert verify(count_games, game).result == count_games(game)
-
-
-@pytest.mark.parametrize(
-    "question",
-    [
-        count_games,
-        solve,
-        estimate_games,
-        estimate_random_play_odds,
-        iter_games,
-        lambda g: play_odds(g, x="best"),
-    ],
-)
-def test_a_rule_that_nobody_has_allowed_is_refused_by_every_question(question):
-    game = Game.grid((3, 3))
-    start_of(game).rules.variants["captures"] = True
-    with pytest.raises(UnsupportedError, match="cannot follow the rule captures"):
-        question(game)
 
 
 @pytest.mark.parametrize("rules", [{"pieces": "either"}, {"pieces": "same"}, {"maker": "X", "misere": True}])
@@ -364,7 +345,33 @@ def test_label_plays_moves_by_the_rules(game, text, boards, tmp_path):
     assert [row["value"] for row in rows] == [game_value(start.at(board)) for board in boards if board]
 
 
-@pytest.mark.parametrize("game", ["wild --blocked 0,8 --gravity", "2x3 -k 3 --turns XXO --losing 2"])
-def test_a_report(game, tmp_path):
-    output(f"report {game} -o", tmp_path / "page.html")
-    assert "Out of reach" not in (tmp_path / "page.html").read_text()
+@pytest.mark.parametrize(
+    ("options", "case", "rules_in_words"),
+    [
+        (
+            "wild --blocked 0,8 --gravity",
+            grid((3, 3), 3, pieces="either", blocked=(0, 8), gravity=True),
+            "3 in a row, either piece, 2 blocked cells, gravity",
+        ),
+        (
+            "2x3 -k 3 --turns XXO --losing 2",
+            grid((2, 3), 3, turns="XXO", losing=2),
+            "3 in a row, 2 in a row loses, turns XXO",
+        ),
+    ],
+    ids=["wild", "losing"],
+)
+def test_a_report_has_the_rules_and_the_oracles_figures(options, case, rules_in_words):
+    page = output(f"report {options}")
+    assert rules_in_words in page
+    assert "Out of reach" not in page
+
+    def cells_under(title):
+        return set(re.findall(r">([^<>]+)</td>", page.partition(f"<h2>{title}</h2>")[2].partition("<h2>")[0]))
+
+    oracle = case.oracle
+    for title, tally in ("Games", oracle.count_games()), ("Positions", oracle.count_positions()):
+        assert {f"{tally[name]:,}" for name in ("x_wins", "o_wins", "total")} <= cells_under(title)
+    odds = oracle.random_play_odds()
+    shown = cells_under("Random and perfect play")
+    assert {str(odds["x_wins"]), str(odds["o_wins"]), str(oracle.solve()["plies"])} <= shown

@@ -20,7 +20,8 @@ from symcount._methods.layers.passes import LayerArrays, Passes
 from symcount._rules.start import Start
 from symcount._runtime.job import Job
 from symcount._runtime.tasks import Array, load
-from symcount._tables.stores import UNREACHED, ShardStore, Store
+from symcount._tables.shard_store import ShardStore
+from symcount._tables.stores import UNREACHED, Store
 
 
 def games(request: Request[list[Row]], job: Job) -> list[Row]:

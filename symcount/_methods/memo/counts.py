@@ -67,7 +67,7 @@ def positions(request: Request[list[Row]], job: Job) -> list[Row]:
         return fixed_positions(request, listing(Request(LISTING, start, depth, SYMMETRY), job))
     table = build_table(start, depth, job)
     checked_vectors(start, table, job)
-    return by_outcome(start, _count_by(lambda entry: entry.ending, table, up_to))
+    return by_outcome(start, _count_by(lambda entry: entry.ending, len(start.rules.endings), table, up_to))
 
 
 def listing(request: Request[Iterator[Listed]], job: Job) -> Iterator[Listed]:
@@ -107,7 +107,7 @@ def values(request: Request[list[Row]], job: Job) -> list[Row]:
     _, start, depth, up_to = request
     table = build_table(start, depth, job)
     score = _minimax(start, table)
-    return by_value(start, _count_by(lambda entry: sign(score[entry]) + 1, table, up_to), depth)
+    return by_value(start, _count_by(lambda entry: sign(score[entry]) + 1, 3, table, up_to), depth)
 
 
 def perfect_games(request: Request[list[Row]], job: Job) -> list[Row]:
@@ -147,13 +147,18 @@ def _minimax(start: Start, table: Table) -> dict[Entry, int]:
         flip, final = start.flip(played), [start.score(played, ending) for ending in start.rules.endings]
         for entry in layer.values():
             score[entry] = max((flip * score[child] for child in entry.children), default=final[entry.ending])
+        if played < len(start.empty):  # a score of 0 does not say how long a draw lasts
+            is_decided = all(entry.children or score[entry] for entry in layer.values())
+            self_check(is_decided, "a game that stops before the board is full has a winner")
     return score
 
 
-def _count_by(kind: Callable[[Entry], int], table: Table, up_to: str | None) -> Iterator[list[int]]:
-    """For each depth, the positions or classes of each of three kinds."""
+def _count_by(
+    kind: Callable[[Entry], int], kinds: int, table: Table, up_to: str | None
+) -> Iterator[list[int]]:
+    """For each depth, the positions or classes of each kind."""
     for layer in table:
-        counts = [0, 0, 0]
+        counts = [0] * kinds
         for entry in layer.values():
             counts[kind(entry)] += 1 if up_to == SYMMETRY else entry.multiplicity
         yield counts

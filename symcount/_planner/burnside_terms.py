@@ -12,10 +12,15 @@ from symcount._runtime.resources import Resources
 
 
 def with_classes(method: Method, helper: Method) -> Method:
-    """Each term of Burnside's sum is a job of its own, so it shares its saved work with the plain count."""
+    """The same method, but able to count classes of positions by Burnside's lemma.
+
+    `method` counts all the boards, and `helper` those that each other symmetry fixes. Each term is a job of
+    its own, so the first shares its saved work with the plain count.
+    """
 
     def terms(request: Request[Any]) -> list[tuple[Method, Request[Any]]]:
-        plain, (_, *others) = request._replace(up_to=None), request.start.symmetry_classes
+        plain = request._replace(up_to=None)
+        _identity, *others = request.start.symmetry_classes
         fixed = (plain._replace(start=replace(request.start, fixed_by=symmetry)) for symmetry in others)
         return [(method, plain), *((helper, part) for part in fixed)]
 
@@ -32,7 +37,8 @@ def with_classes(method: Method, helper: Method) -> Method:
     def positions(request: Request[list[Row]], job: Job) -> list[Row]:
         if not request.up_to:
             return method.run(request, job)
-        engine, fixed = replace(job.engine, progress=job.report), []
+        engine = replace(job.engine, progress=job.report)
+        fixed = []
         for each, part in terms(request):
             with Job(engine, job.deadline, part.start, method=each.name, **part.details) as own:
                 fixed.append(each.run(part, own))

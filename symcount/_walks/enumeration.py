@@ -1,10 +1,12 @@
-"""Fills and games one by one. Each walk is depth first and keeps only its path, so it takes no memory to
-speak of, and its first item comes at once on any board."""
+"""Fills and games one by one.
+
+Each walk is depth first and keeps only its path. So it takes almost no memory, and its first item comes at
+once on any board. The walk over games asks `Play` for every move and ending, and so follows any rule.
+"""
 
 from collections.abc import Iterator, Sequence
 from operator import xor
 
-from symcount._rules.allowed import EVERY_RULE
 from symcount._rules.play import board_of
 from symcount._rules.start import Move, Start
 from symcount._rules.symmetry import Permutation
@@ -12,8 +14,6 @@ from symcount._rules.symmetry import Permutation
 Moves = tuple[Move, ...]
 Symmetries = Sequence[Permutation]
 _Node = tuple[Moves, int, int, Symmetries]  # the moves, the board, its ending, and the unbroken symmetries
-
-ALLOWS = EVERY_RULE
 
 
 def group_for(start: Start, classes: bool) -> Symmetries:
@@ -28,7 +28,8 @@ def fills_with(os: int, start: Start, group: Symmetries) -> Iterator[tuple[str, 
     Without its last O, such a board is again the greatest of its images (Read's orderly generation). So a
     branch ends as soon as a symmetry improves on it.
     """
-    cells, empty = start.rules.cells, start.empty
+    cells = start.rules.cells
+    empty = start.empty
     bits = [1 << cells - 1 - cell for cell in range(cells)]
     given = sum(bit for bit, mark in zip(bits, start.marks, strict=True) if mark == "O")
     lines = [sum(bits[cell] for cell in line) for line in start.rules.lines]
@@ -38,33 +39,42 @@ def fills_with(os: int, start: Start, group: Symmetries) -> Iterator[tuple[str, 
         cell = empty[place]
         return list(map(xor, images, [bits[g[cell]] for g in group]))
 
-    images, chosen, place = [given] * len(group), list[int](), 0
+    images = [given] * len(group)  # of the board so far, which comes first
+    chosen: list[int] = []  # the places in `empty` that hold an O
+    place = 0  # the next one to try
     while True:
         if len(chosen) == os:
             board = images[0]
-            parts = [board & line for line in lines]
+            parts = [board & line for line in lines]  # the O's on each line
             marks = f"{board:0{cells}b}".translate(as_marks)
             for cell in start.rules.blocked:
                 marks = marks[:cell] + start.marks[cell] + marks[cell + 1 :]
-            yield marks, 0 in parts, 0 in map(xor, parts, lines), len(group) // images.count(board)
+            x_has_line = 0 in parts
+            o_has_line = 0 in map(xor, parts, lines)
+            yield marks, x_has_line, o_has_line, len(group) // images.count(board)
         elif len(chosen) + len(empty) - place >= os:
-            if (longer := toggled(images, place))[0] == max(longer):
+            longer = toggled(images, place)
+            if longer[0] == max(longer):
                 images = longer
                 chosen.append(place)
             place += 1
             continue
         if not chosen:
             return
-        images, place = toggled(images, chosen[-1]), chosen.pop() + 1
+        taken_back = chosen.pop()
+        images = toggled(images, taken_back)
+        place = taken_back + 1
 
 
 def games_of(start: Start, group: Symmetries) -> Iterator[tuple[Moves, int, int, int]]:
-    """The least game of each class, by moves: those, its last board, its ending, and the size of its class.
+    """The least game of each class: its moves, its last board, its ending, and the size of its class.
 
     A game is the least of its class if each move is the least that the symmetries still unbroken can make
     of it. Those that are unbroken at the end are the ones that fix the game.
     """
-    play, options, last = start.play, start.options, len(start.empty)
+    play = start.play
+    options = start.options
+    last = len(start.empty)
 
     def children(moves: Moves, board: int, unbroken: Symmetries) -> Iterator[_Node]:
         fixing = unbroken

@@ -1,4 +1,7 @@
-"""Players as policies: from a batch of boards to a weight for each move."""
+"""Turns each kind of player into a `Policy`, which gives a weight to each move on a batch of boards.
+
+A player is a name such as "perfect", a user's function of one `Game`, or a user's function of an array.
+"""
 
 from __future__ import annotations
 
@@ -13,44 +16,40 @@ from typing import Any
 
 import numpy as np
 
-from symcount._costs.table_size import moves_at, positions_by_depth
 from symcount._errors import InvalidArgumentError, InvalidBoardError, brief
 from symcount._game import Game, start_of
 from symcount._notation import read_move
 from symcount._planner.engine import Engine
-from symcount._questions.tables import solved_table
+from symcount._questions.perfect import solved_table
 from symcount._rules.arrays import Array, marks_of
 from symcount._rules.rules import Rules
 from symcount._rules.start import Move, Start
 from symcount._rules.text import board_text
 from symcount._runtime.resources import Resources
-from symcount._walks.played import BEST, Policy, require_room
+from symcount._walks.policy_graph import Policy
+from symcount._walks.policy_odds import BEST_RESPONSE, MEMORY
 
 
 def policies_of(
     game: Game, players: Mapping[str, str | Callable[[Game], Any]], engine: Engine, resources: Resources
 ) -> dict[str, Policy | None]:
-    start, names = start_of(game), [player for player in players.values() if isinstance(player, str)]
-    named: dict[str, Policy | None] = {"random": lambda _, legal: legal, "best": BEST}
+    """The policy of each side, for `play_odds`."""
+    start = start_of(game)
+    names = [player for player in players.values() if isinstance(player, str)]
+    named: dict[str, Policy | None] = {"random": lambda _, legal: legal, "best": BEST_RESPONSE}
     if "perfect" in names:
         table = solved_table(game, engine=replace(engine, progress=resources.report))
         named["perfect"] = lambda boards, legal: table.lookup(boards, engine=engine).best.reshape(legal.shape)
     elif len(names) == 2:
-        _require_room_for_every_move(start, resources)
+        MEMORY.require_room_for_every_move(start, merges=True, resources=resources)
     return {
         side: named[player] if isinstance(player, str) else partial(_asked, player, start, resources)
         for side, player in players.items()
     }
 
 
-def _require_room_for_every_move(start: Start, resources: Resources) -> None:
-    by_depth = enumerate(positions_by_depth(start, len(start.empty)))
-    moves = [boards // start.group_order * moves_at(start, depth) for depth, boards in by_depth]
-    require_room(sum(moves), max(moves), resources)
-
-
 def chances_from(policy: Callable[[Array], Any], rules: Rules, boards: Array, legal: Array) -> Array:
-    """From a function that weighs the moves of a whole batch."""
+    """Asks a user's function of an array, checks its weights, and scales them to add up to 1."""
     answer = policy(boards.reshape(-1, *rules.shape).copy())
     marks = legal.shape[2:] if legal.shape[2] > 1 else ()
     wanted = (len(boards), rules.cells, *marks)
@@ -63,7 +62,8 @@ def chances_from(policy: Callable[[Array], Any], rules: Rules, boards: Array, le
         raise InvalidArgumentError(f"the policy must give an array of numbers of shape {wanted}, not {what}")
     weights = np.where(legal, given.reshape(legal.shape), 0).astype(float, copy=False)
     most = weights.max(axis=(1, 2), keepdims=True)
-    if not (is_sound := (most.ravel() > 0) & (most.ravel() < np.inf) & (weights.min(axis=(1, 2)) >= 0)).all():
+    is_sound = (most.ravel() > 0) & (most.ravel() < np.inf) & (weights.min(axis=(1, 2)) >= 0)
+    if not is_sound.all():
         row = is_sound.argmin()
         raise InvalidArgumentError(
             f"on the board {board_text(marks_of(boards[row], rules), rules.shape)}, the policy gave the "
@@ -78,11 +78,13 @@ def chances_from(policy: Callable[[Array], Any], rules: Rules, boards: Array, le
 def _asked(
     function: Callable[[Game], Any], start: Start, resources: Resources, boards: Array, legal: Array
 ) -> Array:
+    """Asks a user's function of one `Game` about each board. The weights are scaled to whole numbers."""
     weights = np.zeros(legal.shape, object)
     for row, board in enumerate(boards):
         position = Start(start.play, marks_of(board, start.rules))
         resources.report(f"asking {position.turn} for moves", row, len(boards))
-        answer = function(game := Game._from(position))
+        game = Game._from(position)
+        answer = function(game)
         try:
             chances = _weights_in(answer, game)
         except (InvalidArgumentError, InvalidBoardError) as fault:
@@ -97,26 +99,31 @@ def _asked(
 
 
 def _weights_in(answer: Any, position: Game) -> dict[Move, Fraction]:
-    """A move of weight 0 need not be legal."""
+    """The weight of each move in a player's answer. A move of weight 0 need not be legal."""
     if isinstance(answer, Mapping):
         pairs = [(move, _weight(weight)) for move, weight in answer.items()]
     else:
-        is_one = (
-            isinstance(answer, str) or not isinstance(answer, Iterable) or getattr(answer, "ndim", 1) == 0
-        )
-        is_one |= (
-            isinstance(answer, tuple | list) and len(answer) == 2 and str(answer[1]).upper() in ("X", "O")
-        )
-        pairs = [(move, Fraction(1)) for move in ([] if answer is None else [answer] if is_one else answer)]
+        pairs = [(move, Fraction(1)) for move in _moves_in(answer)]
     weights: dict[Move, Fraction] = {}
     for given, weight in pairs:
         if weight:
-            if (move := read_move(given, start_of(position).rules)) not in position.moves:
-                position.play(move)  # which says why not
+            move = read_move(given, start_of(position).rules)
+            if move not in position.moves:
+                position.play(move)  # raises the error that says why the move is illegal
             weights[move] = weights.get(move, 0) + weight
     if not weights:
         raise InvalidArgumentError(f"it must choose among the moves {brief(position.moves)}")
     return weights
+
+
+def _moves_in(answer: Any) -> list[Any]:
+    """A player's answer may be no move, one move, or several."""
+    if answer is None:
+        return []
+    is_scalar = isinstance(answer, str) or not isinstance(answer, Iterable) or getattr(answer, "ndim", 1) == 0
+    is_pair = isinstance(answer, tuple | list) and len(answer) == 2
+    is_cell_and_mark = is_pair and str(answer[1]).upper() in ("X", "O")
+    return [answer] if is_scalar or is_cell_and_mark else list(answer)
 
 
 def _weight(weight: Any) -> Fraction:

@@ -14,9 +14,10 @@ from symcount._questions.moves import Comparison, compare_moves, move_values, mo
 from symcount._questions.query import Query
 from symcount._results import Forecast, Verified
 
-Question = Callable[..., Any]
+PublicFunction = Callable[..., Any]
 
-_COMPARABLE: dict[Question, Callable[..., Query[Any, Any]]] = {
+# Each public function, with the one that builds its query. Two methods can agree on the first kind.
+_COMPARABLE: dict[PublicFunction, Callable[..., Query[Any, Any]]] = {
     games.count_games: games.games_query,
     games.random_play_odds: games.odds_query,
     positions.count_positions: positions.positions_query,
@@ -29,11 +30,11 @@ _COMPARABLE: dict[Question, Callable[..., Query[Any, Any]]] = {
     perfect.count_perfect_games: perfect.perfect_games_query,
     tables.outcome_table: tables.outcome_table_query,
 }
-_QUERIES: dict[Question, Callable[..., Query[Any, Any]]] = {
+_QUERIES: dict[PublicFunction, Callable[..., Query[Any, Any]]] = {
     **_COMPARABLE,
     positions.iter_positions: positions.listing_query,
     positions.iter_position_arrays: positions.listing_query,
-    tables.solved_table: tables.solved_table_query,
+    perfect.solved_table: perfect.solved_table_query,
     perfect.best_move: perfect.value_query,
     perfect.value_and_move: perfect.value_query,
     proofs.prove: proofs.proof_query,
@@ -42,33 +43,28 @@ _ESTIMATES = (estimates.estimate_games, estimates.estimate_random_play_odds, est
 
 
 def forecast(
-    question: Question, game: Game | int, *, engine: Engine | None = None, **arguments: Any
+    question: PublicFunction, game: Game | int, *, engine: Engine | None = None, **arguments: Any
 ) -> Forecast:
     """What `question(game, engine=engine, **arguments)` would cost. Nothing is counted.
 
     For `fill_generating_function`, the strip's width takes the place of the game.
     """
-    planner, arguments = (
-        Planner(engine),
-        _bound(
-            "forecast",
-            question,
-            [*_QUERIES, compare_moves, *_ESTIMATES, fill_generating_function],
-            game,
-            arguments,
-        ),
-    )
+    planner = Planner(engine)
+    known: list[PublicFunction] = [*_QUERIES, compare_moves, *_ESTIMATES, fill_generating_function]
+    arguments = _all_arguments("forecast", question, known, game, arguments)
     if question is fill_generating_function:
         return forecast_of_formula(**arguments, resources=planner.resources())
     if question in _ESTIMATES:
+        estimates.require_known_rules(start_of(arguments["game"]))
         return Forecast(method="sampling", fits=True, memory=None, seconds=None)
     if question is compare_moves:
         return _forecast_of_moves(Comparison(**arguments), planner)
-    return planner.forecast_of(next(planner.plans(_QUERIES[question](**arguments).request)))
+    query = _QUERIES[question](**arguments)
+    return planner.forecast_of(next(planner.plans(query.request)))
 
 
 def verify(
-    question: Question, game: Game, *, engine: Engine | None = None, **arguments: Any
+    question: PublicFunction, game: Game, *, engine: Engine | None = None, **arguments: Any
 ) -> Verified[Any]:
     """`question(game, engine=engine, **arguments)`, with a second method's word for it.
 
@@ -77,15 +73,14 @@ def verify(
     """
     from symcount._planner.second_opinion import SecondOpinion
 
-    planner, arguments = (
-        Planner(engine),
-        _bound("verify", question, [*_COMPARABLE, compare_moves], game, arguments),
-    )
+    planner = Planner(engine)
+    arguments = _all_arguments("verify", question, [*_COMPARABLE, compare_moves], game, arguments)
     opinion = SecondOpinion(planner)
     if question is not compare_moves:
         return opinion.verified(*_COMPARABLE[question](**arguments))
 
-    comparison, checks = Comparison(**arguments), []
+    comparison = Comparison(**arguments)
+    checks = []
     for query in _in_reach(comparison, planner):
         opinion.require(query.request)
 
@@ -94,21 +89,22 @@ def verify(
         return checks[-1].result
 
     return Verified(
-        result=comparison.moves(ask),
+        result=comparison.completed(ask),
         methods=tuple(dict.fromkeys(method for check in checks for method in check.methods)),
         by_checksum=any(check.by_checksum for check in checks),
     )
 
 
 def query_for(
-    caller: str, question: Any, known: list[Question], game: Game, given: dict[str, Any]
+    caller: str, question: Any, known: list[PublicFunction], game: Game, given: dict[str, Any]
 ) -> Query[Any, Any]:
-    arguments = _bound(caller, question, known, game, given)
+    """The query of `question(game, **given)`, if it is one of those that the `caller` knows."""
+    arguments = _all_arguments(caller, question, known, game, given)
     return _QUERIES[question](**arguments)
 
 
-def _bound(
-    caller: str, question: Any, known: list[Question], game: Any, given: dict[str, Any]
+def _all_arguments(
+    caller: str, question: Any, known: list[PublicFunction], game: Any, given: dict[str, Any]
 ) -> dict[str, Any]:
     """Every argument of the question but the engine, defaults included."""
     from inspect import signature
@@ -128,8 +124,9 @@ def _bound(
 
 
 def _in_reach(comparison: Comparison, planner: Planner) -> list[Query[Any, Any]]:
+    """The queries of those parts that no forecast refuses."""
     queries = []
-    for part in comparison.parts.values():
+    for part in comparison.queries.values():
         with suppress(UnsupportedError):
             if not any(next(planner.plans(query.request)).cost.refusal for query in part):
                 queries += part
@@ -138,7 +135,7 @@ def _in_reach(comparison: Comparison, planner: Planner) -> list[Query[Any, Any]]
 
 def _forecast_of_moves(comparison: Comparison, planner: Planner) -> Forecast:
     """The method is that of the longest count."""
-    queries = _in_reach(comparison, planner) or comparison.parts["games"]
+    queries = _in_reach(comparison, planner) or comparison.queries["games"]
     if not queries:  # the game is over
         return Forecast(method=planner.engine.method, fits=True, memory=None, seconds=0.0)
     plans = [next(planner.plans(query.request)) for query in queries]

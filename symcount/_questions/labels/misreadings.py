@@ -1,13 +1,18 @@
-"""How `label` has read a file: in words for the user, and checked by the rules of the game."""
+"""Catches a file that was read in the wrong way, by checking its boards against the rules of the game.
+
+Under a wrong reading some rows are legal by chance, and they would get the value of another board. So the
+reading is told to the user, and a file whose reading is in doubt is refused.
+"""
 
 from collections.abc import Callable
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from symcount._errors import InvalidBoardError, brief
 from symcount._game import Game, start_of
-from symcount._questions.labelling import Labeller
+from symcount._questions.labels.labeller import Labeller
 from symcount._rules.arrays import Array, marks_of
 from symcount._rules.text import OPPONENT, board_text
 from symcount._sheets.forms import UNKNOWN, Moves, Notation
@@ -21,20 +26,28 @@ from symcount._views.wording import argument
 
 
 def placed(sheet: Sheet, rows: Rows, row: int, text: str) -> str:
+    """The text, after the place of its row in the file, such as "line 7: "."""
     return f"{sheet.unit} {rows.after[row] + 1}: {text}"
 
 
 def described(sheet: Sheet, rows: Rows, game: Game, labeller: Labeller) -> str:
+    """How the file is being read, with its first board drawn."""
     names, places, form, turn = sheet.layout
-    ends = " to ".join(dict.fromkeys(brief(names[at]) for at in (places[0], places[-1])))
     lines = [f"Passed over a title: {title[:200]!r}" for title in sheet.titles]
-    lines += [f"Header: {', '.join(sheet.header)[:200]!r}"] if sheet.header else []
-    lines += [f"Reading column{'s' * (len(places) > 1)} {spans(places)} of {len(names)} ({ends}): {form}."]
-    began = " or ".join(labeller.beginners)
-    lines += [f"{began} began." if turn is None else f"The column {brief(names[turn])} says who is next."]
-    if (row := next((row for row in range(len(rows.boards)) if row not in rows.faults), None)) is not None:
-        board = board_text(marks_of(rows.boards[row], start_of(game).rules), start_of(game).rules.shape)
-        lines += [f"The first board, from {placed(sheet, rows, row, '')}".rstrip(), *board_lines(board)]
+    if sheet.header:
+        lines.append(f"Header: {', '.join(sheet.header)[:200]!r}")
+    noun = "columns" if len(places) > 1 else "column"
+    ends = " to ".join(dict.fromkeys(brief(names[at]) for at in (places[0], places[-1])))
+    lines.append(f"Reading {noun} {spans(places)} of {len(names)} ({ends}): {form}.")
+    if turn is None:
+        lines.append(f"{' or '.join(labeller.beginners)} began.")
+    else:
+        lines.append(f"The column {brief(names[turn])} says who is next.")
+    first = next((row for row in range(len(rows.boards)) if row not in rows.faults), None)
+    if first is not None:
+        rules = start_of(game).rules
+        lines.append(f"The first board, from {placed(sheet, rows, first, '')}".rstrip())
+        lines += board_lines(board_text(marks_of(rows.boards[first], rules), rules.shape))
     return "\n".join(lines)
 
 
@@ -43,7 +56,9 @@ class TurnCheck:
 
     def __init__(self, sheet: Sheet, game: Game, by_either: Callable[[], Labeller]) -> None:
         """`by_either` makes a labeller for the games that either player began. Few files need it."""
-        self._sheet, self._unread, self._by_either = sheet, UnreadTurns(sheet, game), cache(by_either)
+        self._sheet = sheet
+        self._unread = UnreadTurns(sheet, game)
+        self._by_either = cache(by_either)
         self._beginner = start_of(game).play.player(0)
         # If the other player began, the same moves put the other marks.
         self._swaps_marks = isinstance(sheet.layout.form, Moves) and game.pieces == "own"
@@ -60,17 +75,15 @@ class TurnCheck:
 def _first_change(labeller: Labeller, boards: Array, rivals: Array, turns: Array) -> int | None:
     """The first of the boards whose answers are not those of its rival, which has the other player next.
 
-    As a rule one of the first few is, and each may cost a search. So the steps double.
+    It is usually one of the first few, and each may cost a search. So the boards are taken in doubling steps.
     """
     done = 0
     while part := range(len(boards))[done : 2 * done + 1]:
         rows = [row for row in part if labeller.is_legal(rivals[row], turns[row])]
         if illegal := [row for row in rows if not labeller.is_legal(boards[row], -turns[row])]:
             return illegal[0]
-        usual, other = (
-            labeller.answers(boards[rows], -turns[rows]),
-            labeller.answers(rivals[rows], turns[rows]),
-        )
+        usual = labeller.answers(boards[rows], -turns[rows])
+        other = labeller.answers(rivals[rows], turns[rows])
         for at, row in enumerate(rows):
             if not all(np.array_equal(usual[name][at], other[name][at]) for name in usual):
                 return row
@@ -93,20 +106,30 @@ def _about_an_unread_turn(sheet: Sheet, rows: Rows, at: int, row: int, beginner:
     return f"{placed(sheet, rows, row, cause)}. {use}. {skip}"
 
 
-def _sampled(rows: Rows, labeller: Labeller) -> tuple[range, list[int], list[int]]:
-    """The rows that a reading is judged by, those that have a board, and those where it is illegal."""
+class _Sample(NamedTuple):
+    """The first rows of a file, by which its reading is judged."""
+
+    judged: range
+    read: list[int]  # those that hold a board
+    illegal: list[int]  # those whose board play cannot reach
+
+
+def _sample_of(rows: Rows, labeller: Labeller) -> _Sample:
     judged = range(min(len(rows.boards), ROWS_SAMPLED))
     read = [row for row in judged if row not in rows.faults]
-    return judged, read, [row for row in read if not labeller.is_legal(rows.boards[row], rows.turns[row])]
+    illegal = [row for row in read if not labeller.is_legal(rows.boards[row], rows.turns[row])]
+    return _Sample(judged, read, illegal)
 
 
 def refuse_if_other_marks_fit(sheet: Sheet, rows: Rows, labeller: Labeller) -> None:
-    alphabet, (_, read, illegal) = sheet.layout.form.alphabet, _sampled(rows, labeller)
+    """Numbers can stand for the marks in several ways. The usual way must make the most boards legal."""
+    alphabet = sheet.layout.form.alphabet
+    _, read, illegal = _sample_of(rows, labeller)
     rivals = alphabet.rivals(rows.boards[read])
     legal = {marks: sum(map(labeller.is_legal, boards)) for marks, boards in rivals.items()}
-    if as_good := [
-        marks for marks in rivals if legal[marks] >= max(len(read) - len(illegal), *legal.values(), 1)
-    ]:
+    most_legal = max(len(read) - len(illegal), *legal.values(), 1)
+    as_good = [marks for marks in rivals if legal[marks] >= most_legal]
+    if as_good:
         raise InvalidBoardError(
             f"the numbers make legal boards if an empty cell, X and O are {' or '.join(as_good)}, but they "
             f"are usually {','.join(map(str, alphabet.marks))}; "
@@ -115,13 +138,14 @@ def refuse_if_other_marks_fit(sheet: Sheet, rows: Rows, labeller: Labeller) -> N
 
 
 def refuse_if_in_doubt(sheet: Sheet, rows: Rows, notation: Notation, labeller: Labeller) -> None:
-    """Under a wrong reading some rows are legal by chance, and would get the value of another board."""
-    alphabet, (judged, _, illegal) = sheet.layout.form.alphabet, _sampled(rows, labeller)
+    """Refuses a file in which many of the first rows are bad, unless the user gave its reading in full."""
+    alphabet = sheet.layout.form.alphabet
+    judged, _, illegal = _sample_of(rows, labeller)
     bad = sorted([*illegal, *(row for row in judged if row in rows.faults)])
-    others = sum(labeller.has_other_beginner(rows.boards[row]) for row in illegal)
+    begun_by_the_other = sum(labeller.has_other_beginner(rows.boards[row]) for row in illegal)
     is_many = len(bad) >= min(max(3, len(judged) / 10), max(2, len(judged) / 2))
     is_given = notation.columns is not None and not alphabet.is_assumed
-    if notation.turn is None and others > max(len(bad) / 2, 1):
+    if notation.turn is None and begun_by_the_other > max(len(bad) / 2, 1):
         remedy = f"Say who began with {argument('turn')}"
     elif is_many and isinstance(sheet.layout.form, Planes):
         remedy = f"Check that {argument('columns')} lists all of X's columns, and then all of O's"

@@ -1,0 +1,77 @@
+"""The dense store: a byte for each way to mark each set of played cells, and no key for any board.
+
+    keys     [0] [1 2 16] [3 5 6 ...] ...    for each depth, the least image of each set of played cells
+    scores   [.] [. . . ] [.. .. .. ...]     for each key, a *shard*: a score for each pattern of marks
+
+A pattern has a bit for each played cell, set for the first of `Start.sides`. A shard lists the patterns that
+the turns allow, ascending. It is the layout in which the layers method works.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import comb
+from typing import ClassVar
+
+import numpy as np
+
+from symcount._rules.arrays import Array
+from symcount._rules.rules import without_cache
+from symcount._rules.start import Start
+from symcount._tables.stores import NO_SCORE
+
+
+def entries_by_depth(start: Start, shards: tuple[int, ...]) -> list[int]:
+    return [count * start.markings(depth) for depth, count in enumerate(shards)]
+
+
+@dataclass(frozen=True, eq=False)
+class ShardStore:
+    start: Start
+    group: Array
+    shards: tuple[int, ...]  # how many there are at each depth
+    keys: Array
+    scores: Array
+    classes: int
+    depth: ClassVar[None] = None
+
+    def look_up(self, boards: Array, first: int, puts: Array | None) -> tuple[Array, Array]:
+        from symcount._tables.kernels import look_up
+
+        scores = np.full(len(boards), NO_SCORE, np.int16)
+        after = np.full((len(boards), 0) if puts is None else boards.shape, NO_SCORE, np.int16)
+        # Numba would compile once for a mapped file, and again for arrays that can be written.
+        self.scores.flags.writeable = False
+        new_bits = np.zeros(0, np.int64) if puts is None else (puts == first).astype(np.int64)
+        images = np.empty((len(self.group), 2), np.int64)
+        look_up(
+            scores,
+            after,
+            np.ascontiguousarray(boards),
+            first,
+            new_bits,
+            self.scores,
+            *self._kernel_tables,
+            images,
+        )
+        return scores, after
+
+    __getstate__ = without_cache
+
+    @cached_property
+    def _kernel_tables(self) -> tuple[Array, Array, Array, Array]:
+        """`moved`, `index`, `choose` and `ones`, as `kernels` describes them."""
+        from symcount._tables.kernels import ANY, VACANT, index_shards
+
+        depths = range(len(self.shards))
+        choose = np.array([[comb(n, k) for k in depths] for n in depths])
+        sizes = np.repeat(list(map(self.start.markings, depths)), self.shards)
+        index = np.full((2 << len(self.keys).bit_length(), 2), VACANT)  # at most half full
+        index_shards(index, self.keys.copy(), np.cumsum(sizes) - sizes)
+        bits = np.pad(1 << self.group, [(0, 0), (0, -self.group.shape[1] % 4)])
+        members = np.arange(16) >> np.arange(4)[:, None] & 1
+        moved = bits.reshape(len(bits), bits.shape[1] // 4, 4) @ members
+        either = self.start.rules.pieces == "either"
+        ones = np.array([ANY if either else self.start.most_marks[depth][0] for depth in depths])
+        return moved, index, choose, ones
