@@ -35,7 +35,7 @@ from symcount._contract.description import Cost
 from symcount._costs import sweep_order
 from symcount._game import start_of
 from symcount._planner import plans, second_opinion
-from symcount._planner.methods import METHODS
+from symcount._planner.methods import METHODS, able_methods
 from symcount._planner.planner import Planner
 from symcount._rules.allowed import PLAIN_LINES
 from symcount._rules.play import Play
@@ -192,7 +192,7 @@ def test_a_forecast_gives_way_to_the_time_limit(method, monkeypatch):
 
     monkeypatch.setattr(this_thread, "check", time_is_up, raising=False)
     request = requests.Request(requests.GAMES, start_of(Game.grid((1, 200), 90)), 200)
-    (able,) = plans.able_methods(request, method)
+    (able,) = able_methods(request, method)
     with pytest.raises(TimeoutError):
         able.forecast(request, Planner(None).resources())
 
@@ -207,7 +207,7 @@ def test_time_runs_out_within_a_forecast(method, monkeypatch):
 def test_time_runs_out_while_a_sweep_is_set_up(monkeypatch):
     late = deadline.Deadline(-1)
     request = requests.Request(requests.GAMES, start_of(GAME), 9, "symmetry")
-    (frontier,) = plans.able_methods(request, "frontier")
+    (frontier,) = able_methods(request, "frontier")
     monkeypatch.setattr("symcount._methods.frontier.counts.run_sweeps", no_work)
     with pytest.raises(TooLargeError, match="time limit"):
         frontier.run(request, Planner(None, late).job(frontier, request))
