@@ -224,7 +224,6 @@ def circle_in(package):
     return None
 
 
-@pytest.mark.xfail(reason="search/__init__.py and counts.py still import each other")
 def test_no_modules_import_each_other_in_a_circle():
     assert circle_in(PACKAGE) is None
 
