@@ -188,7 +188,7 @@ def assert_fits_the_command(name, words):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_a_command_advises_only_its_own_options(name, tmp_path):
     # A report would draw its charts, and it gives causes without their advice.
-    mistakes = [each for each in MISTAKES if name != "report" or "--method" not in each]
+    mistakes = [each for each in MISTAKES if name != "report" or not re.search("--method|--time", each)]
     lines = filter(None, (line_for(name, mistake, tmp_path) for mistake in mistakes))
     assert sum(assert_fits_the_command(name, words) > 0 for words in lines) >= 3
 

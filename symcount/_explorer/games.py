@@ -22,6 +22,7 @@ from symcount._explorer.names import (
 )
 from symcount._explorer.pictures import guides_of, in_drawing_order, spots_of
 from symcount._game import start_of
+from symcount._questions.moves import odds_follow_from_games
 from symcount._rules.allowed import STANDARD_RULES
 from symcount._rules.play import board_of
 from symcount._rules.rules import LOSING_LINE, NO_LINE
@@ -138,10 +139,10 @@ class GameAnswers:
                 raise TooLargeError(f"too large for memory, or over {allowance.seconds:g} s")
         for number, child in enumerate(children):
             games = symcount.count_games(child, engine=allowance.engine())
-            if game.columns:
-                odds = symcount.random_play_odds(child, engine=allowance.engine())
-            else:
+            if odds_follow_from_games(game):
                 odds = odds_of_games(games)
+            else:
+                odds = symcount.random_play_odds(child, engine=allowance.engine())
             yield {
                 "class": number,
                 "games": {name: str(getattr(games, name)) for name in (*_OUTCOMES, "total")},

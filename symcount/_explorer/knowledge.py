@@ -19,8 +19,8 @@ from symcount._contract.solver import Solved, Solver
 from symcount._explorer.allowance import Allowance
 from symcount._game import start_of
 from symcount._planner.planner import Planner
+from symcount._questions.engine_table import answer_with_table
 from symcount._questions.query import solution_of
-from symcount._questions.tables import inquire
 from symcount._views.captions import cell_of
 from symcount._views.derived import columns_of
 
@@ -218,4 +218,4 @@ def _verdict_of(game: Game, engine: Engine) -> Verdict:
         solution = solution_of(start, Solved(solver.score(start), (), ()))
         return Verdict(solution.value, solution.plies)
 
-    return inquire(Planner(engine), Request(SolverQuestion(ask), start, len(start.empty)))
+    return answer_with_table(Planner(engine), Request(SolverQuestion(ask), start, len(start.empty)))

@@ -40,7 +40,7 @@ from symcount._contract import requests as ask
 from symcount._contract.description import PLAIN, Cost, Method, seconds_for
 from symcount._contract.requests import Request, Runner
 from symcount._methods.search.scope import USUAL_RULES, bitboard_kernel_is_loaded, is_large
-from symcount._rules.allowed import ANY_LINES
+from symcount._rules.allowed import STANDARD_RULES
 from symcount._rules.start import Start
 from symcount._runtime.resources import Resources
 from symcount._runtime.startup import Kernels
@@ -88,7 +88,7 @@ def _load() -> list[Runner]:
 SEARCH = Method(
     name="search",
     answers=dict.fromkeys([ask.VALUE, ask.SOLUTION, ask.ANY_SOLVER_QUESTION, ask.PROOF], PLAIN),
-    allows=ANY_LINES | {"gravity", "pieces", "maker", "turns", "losing", "exact"},
+    allows=STANDARD_RULES,
     forecast=_cost_of,
     load=_load,
     goes_first=_goes_first,
