@@ -148,7 +148,8 @@ def command_of(line):
 
 
 def test_every_command_has_a_line():
-    assert {command_of(line)[0] for line in LINES} == dict(commands()).keys() - {"explore"}  # it never ends
+    """But `explore` never ends, and `graph` runs none of the jobs that are watched here."""
+    assert {command_of(line)[0] for line in LINES} == dict(commands()).keys() - {"explore", "graph"}
 
 
 @pytest.fixture(autouse=True)

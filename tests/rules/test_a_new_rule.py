@@ -17,6 +17,7 @@ import numpy as np
 import pytest
 from command_line import csv_rows, output, result
 from command_line import symcount as run_command
+from explorer.serving import lines_of
 
 import symcount
 from symcount import Engine, Game, TooLargeError, UnsupportedError
@@ -351,7 +352,7 @@ REFUSED_COMMANDS = [
     "estimate odds game.json",
     "estimate fill game.json",
 ]
-# These take no game file. The page of `explore` asks only the public functions.
+# The first three take no game file, and `explore` has a test of its own.
 OTHER_COMMANDS = {"sequence", "formula", "graph", "explore"}
 
 
@@ -368,6 +369,11 @@ def test_a_command_is_refused_with_the_name_of_the_rule(line):
     status, out, err = run_command(line)
     assert (status > 0, out) == (True, "")
     assert "cannot follow the rule --most-lines" in err
+
+
+def test_the_page_refuses_it(game):
+    with pytest.raises(UnsupportedError, match="cannot follow the rule most_lines"):
+        lines_of("position", json.loads(GAME_FILE))
 
 
 @pytest.mark.usefixtures("files")
