@@ -62,13 +62,15 @@ function winnerOf(value, position) {
 }
 
 /**
- * Such as "X wins in 5", "draw" or "score 32 in 31".
+ * Such as "X wins in 5", "draw" or "score 32 within 31".
  * @param {string} value
  * @param {Position} position
  * @param {number} [moves] Until the game ends.
  */
 export function valueText(value, position, moves) {
-  const distance = moves === undefined ? "" : ` in ${moves}`;
+  // With scores, the loser may last longest only by losing more. So the best line can be shorter.
+  const preposition = position.model?.has_scores ? "within" : "in";
+  const distance = moves === undefined ? "" : ` ${preposition} ${moves}`;
   if (position.players.length === 1) return `score ${value}${distance}`;
   const winner = winnerOf(value, position);
   return winner ? `${winner.player} wins${winner.margin}${distance}` : "draw";
