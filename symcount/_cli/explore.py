@@ -71,6 +71,8 @@ def _read_game(text: str) -> Game:
         args = parse_game(shlex.split(text))
     except ValueError as error:
         raise InvalidGameError(f"{brief(text)} is no game: {error}") from None
-    if not read_size(args.game):
-        Game.named(args.game)  # which refuses any other word, so that it is not taken for a file's name
+    if not read_size(args.game) and args.game.lower() not in NAMES.split(", "):
+        raise InvalidGameError(
+            f"no game is named {brief(args.game)}; give a size such as 5x5, or a name ({NAMES})"
+        )
     return game_from(args)

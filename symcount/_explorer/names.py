@@ -80,6 +80,9 @@ def legal_beginning(game: Game, text: str) -> tuple[Sequence[Any], str | None]:
         return read(text), None
     except SymcountError as error:
         fault = str(error)
+    if by_columns and len(_WORD.findall(text)) > 1:  # a lone "38" is likelier a slip than a cell's number
+        with suppress(SymcountError):
+            return game.read_moves(text), None
 
     words = _words(text, game, by_columns)
 

@@ -145,6 +145,8 @@ def test_the_first_page_has_the_commands_game_and_moves():
         ("connect-four", "ddddddde", "4 4 4 4 4 4", "move 7: column 4 is full"),
         ("connect-four", "4453 2", "", "'4453 2' is ambiguous"),
         ("connect-four", "d1 d2 e2", "4 4", "move 3: the cell below e2 is empty"),
+        ("connect-four", "38 31", "4 4", None),
+        ("connect-four", "38", "3", "move 2: there is no column '8'"),
         ("score-four", "12,1,17", "12 1", "move 3: there is no column '17'"),
         ("score-four", "12", "", "'12' is ambiguous"),
         ("3x3", [4, 4], "b2", "move 2: "),
