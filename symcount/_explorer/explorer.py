@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from reprlib import repr as brief
 from typing import Any
@@ -12,12 +13,18 @@ from symcount._explorer.games import GameAnswers, rules_of
 from symcount._explorer.knowledge import Knowledge
 from symcount._explorer.models import ModelAnswers
 from symcount._explorer.names import spelled
+from symcount._methods.search.kept_table import KeepsTable
 
 Line = dict[str, Any]
 
 # Each is a method of `GameAnswers` and of `ModelAnswers`, from moves and an allowance to lines of JSON.
 QUICK_QUESTIONS = ("position", "read")
 SLOW_QUESTIONS = ("values", "counts", "best", "line", "review", "ponder")
+
+
+@dataclass(frozen=True)
+class _ServersEngine(Engine, KeepsTable):
+    """Each search goes on from what the earlier ones proved, even if they were stopped."""
 
 
 class Explorer:
@@ -27,7 +34,7 @@ class Explorer:
     """
 
     def __init__(self, engine: Engine, names: Sequence[str], read_game: Callable[[str], Game]) -> None:
-        self.engine = engine
+        self.engine: Engine = _ServersEngine(**vars(engine))
         self.first_page: Line = {"names": list(names), "game": names[0], "moves": []}
         self._read_game = read_game
         self._models: dict[str, ModelAnswers] = {}

@@ -35,6 +35,7 @@ Moves = Sequence[Any]
 _SECONDS_FOR_ALL_VALUES = 1  # at once, before they are taken one by one
 _SECONDS_FOR_A_REPLY = 1  # to find the best move, and not only one that keeps the value
 _SHARE_FOR_A_BEST_MOVE = 0.25  # the same in a line or in the user's time, as a share of the time that is left
+_SECONDS_FOR_A_FIRST_TURN = 0.25  # for each reply that is prepared in the user's time
 _SECONDS_ON_A_LARGE_BOARD = 5
 _MOST_STEPS = 10**8  # to sort a position's moves into classes
 _IMAGES_SHOWN = 12
@@ -162,11 +163,22 @@ class GameAnswers:
             game = game.play(choice.moves[0])
 
     def ponder(self, moves: Moves, allowance: Allowance) -> Iterator[Line]:
-        """Prepares a reply to each move: first one that keeps the value, and then the best."""
+        """Prepares a reply to each move: first one that keeps the value, and then the best.
+
+        The moves take turns of growing length, so that a hard one does not keep the others waiting.
+        """
         game = self._searched(moves, allowance)
         unfinished = [each for each in likeliest_first(game) if not each.after.outcome]
-        for each in unfinished:
-            self._knowledge.value_and_move(each.after, allowance)
+        waiting, seconds = list(unfinished), _SECONDS_FOR_A_FIRST_TURN
+        while waiting:
+            for each in list(waiting):
+                try:
+                    self._knowledge.value_and_move(each.after, allowance, seconds)
+                    waiting.remove(each)
+                except TooLargeError:
+                    if seconds >= allowance.left:
+                        raise
+            seconds *= 2
         for each in unfinished:
             self._knowledge.choose(each.after, allowance, allowance.left * _SHARE_FOR_A_BEST_MOVE)
             yield {"class": move_classes(game).index(each)}

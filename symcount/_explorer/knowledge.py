@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import chain
+from math import inf
 from typing import Any, NamedTuple
 
 import symcount
@@ -107,12 +108,12 @@ class Knowledge:
         verdict = self.known(move)
         return verdict.plies if verdict else None
 
-    def value_and_move(self, game: Game, allowance: Allowance) -> tuple[str, Any]:
+    def value_and_move(self, game: Game, allowance: Allowance, at_most: float = inf) -> tuple[str, Any]:
         """The value of an unfinished position, and one move that keeps it."""
         key, as_it_stands = _key_of(game), (game.board, game.turn)
         if as_it_stands not in self._keeping_move:
             value, move = self._from_the_moves(game) or symcount.value_and_move(
-                game, engine=allowance.engine()
+                game, engine=allowance.engine(at_most)
             )
             self._values[key] = self._values[_key_of(game.play(move))] = value
             if value not in (game.turn, "Draw"):  # then every move loses

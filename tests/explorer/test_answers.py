@@ -1,5 +1,8 @@
 """The JSON interface for a `Game`: its figures, what the server remembers, and how it reads moves."""
 
+from dataclasses import replace
+from math import inf
+
 import pytest
 from command_line import symcount
 from oracle_cases import grid
@@ -98,6 +101,27 @@ def test_what_was_found_is_not_searched_again(monkeypatch):
     assert lines_of("best", "tic-tac-toe", "c1", explorer) == [{"best": ["4"]}]
     assert lines_of("best", "tic-tac-toe", "a3 b2 b3", explorer) == [{"best": ["2"]}]
     assert "out_of_reach" in lines_of("values", "3x3 --misere", "a3", explorer)[-1]
+
+
+def test_connect_fours_table_is_kept_between_searches_of_one_board():
+    """The values are from John Tromp's table of Connect Four on boards of many sizes."""
+    kept = new_explorer(Engine("search", threads=1)).engine
+
+    def value_and_nodes(shape, stop_at=inf):
+        def count(stage, done, total):
+            nodes.append(done)
+            if done > stop_at:
+                raise InterruptedError
+
+        nodes = [0]
+        game = Game.grid(shape, 4, gravity=True)
+        return library.game_value(game, engine=replace(kept, progress=count)), max(nodes)
+
+    with pytest.raises(InterruptedError):
+        value_and_nodes((4, 6), stop_at=1000)
+    (value, first), (again, second) = value_and_nodes((4, 6)), value_and_nodes((4, 6))
+    assert (value, again, 100 * second < first) == ("O", "O", True)
+    assert value_and_nodes((4, 7))[0] == value_and_nodes((5, 6))[0] == "Draw"
 
 
 def test_a_win_in_one_comes_before_any_search(monkeypatch):

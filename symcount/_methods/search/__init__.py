@@ -29,6 +29,7 @@ Read the files in this order, and then any of the folders:
     rounds.py      runs a searcher on threads, within the limits of time and memory, and saves its table
     control.py     what every kernel returns, and how its threads are stopped and kept apart
     table.py       the transposition table
+    kept_table.py  how a server keeps a table from one question to the next
     subproofs.py   the parts of a proof file that a searcher can write by itself
     scope.py       what the planner must know about the search before Numba is loaded
     intrinsics.py  atomic and bitwise instructions that Numba lacks

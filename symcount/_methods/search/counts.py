@@ -16,6 +16,7 @@ from symcount._contract.requests import SOLUTION, Answer, Request, solver_questi
 from symcount._contract.solver import Solved, Solver
 from symcount._errors import TooLargeError, self_check
 from symcount._methods.search.four import Four
+from symcount._methods.search.kept_table import KeepsTable
 from symcount._methods.search.prover import Prover
 from symcount._methods.search.rounds import GaveUpError
 from symcount._methods.search.scope import bitboard_bits, is_large
@@ -208,7 +209,10 @@ def _possible_scores(position: Start, winner: str) -> list[int]:
 def _solving(request: Request[Any], job: Job) -> Iterator[_Solver]:
     """Gives a solver, saves its tables at the end, and explains a search that runs out of time."""
     seconds = _most_seconds(request, job)
-    prover = Prover(_negamax_for(request.start), job, seconds)
+    negamax = _negamax_for(request.start)
+    if isinstance(job.engine, KeepsTable):
+        job.engine.kept_table.lend_to(negamax)
+    prover = Prover(negamax, job, seconds)
     solver = _Solver(prover)
     try:
         yield solver

@@ -1,0 +1,45 @@
+"""Lets a server keep Connect Four's transposition table from one question to the next.
+
+That is sound because an entry of `four/table.py` holds its whole position, whichever start the search had.
+The questions may overlap in time, as the threads of one search do, since an entry is a single word. The other
+tables depend on their start or need locks, so they are not kept.
+"""
+
+from __future__ import annotations
+
+import threading
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from symcount._methods.search.scope import bitboard_bits
+from symcount._runtime.resources import Settings
+
+if TYPE_CHECKING:
+    from symcount._methods.search.searcher import Negamax
+
+
+class KeptTable:
+    """It holds the table of one size of board, the last that was searched."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        # A table is replaced as it grows, so what is kept is the searchers that may have the latest.
+        self._holders: list[Negamax] = []
+
+    def lend_to(self, searcher: Negamax) -> None:
+        rules = searcher.start.rules
+        if bitboard_bits(rules) != 64:
+            return
+        with self._lock:
+            holders = [each for each in self._holders if each.start.rules.shape == rules.shape]
+            fullest = max(holders, key=lambda each: (each.size, each.nodes), default=searcher)
+            searcher.table = fullest.table
+            searcher.nodes = fullest.nodes
+            self._holders = [searcher, fullest]
+
+
+@dataclass(frozen=True)
+class KeepsTable(Settings):
+    """An engine of this kind lends its table to each search, and so do the copies that `replace` makes."""
+
+    kept_table: KeptTable = field(default_factory=KeptTable)
