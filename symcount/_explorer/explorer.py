@@ -78,5 +78,6 @@ class Explorer:
             yield {"out_of_reach": late if allowance.left <= 0 else getattr(refusal, "cause", str(refusal))}
 
     def _new_game_answers(self, text: str) -> GameAnswers:
-        game = Game.from_json(text) if text.startswith("{") else self._read_game(text)
+        is_a_file = text.lstrip("\N{BYTE ORDER MARK}").startswith("{")
+        game = Game.from_json(text) if is_a_file else self._read_game(text)
         return GameAnswers(game, self._knowledge.setdefault(rules_of(game), Knowledge()))
