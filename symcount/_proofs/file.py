@@ -27,7 +27,9 @@ FORMAT, VERSION = "symcount proof", 1
 # The checker has the same limits.
 MAX_FILE_BYTES = 1 << 30
 MAX_LINE_BYTES = 32 << 20
-FREE_TEXT_BYTES, MAX_EXPANSION = 128 << 20, 100  # a file may unpack to the first, plus so many times its size
+# A file may unpack to so many bytes, plus so many times its own size.
+FREE_TEXT_BYTES = 128 << 20
+MAX_EXPANSION = 100
 
 # The moves. Then, unless they end the game, a node, and a symmetry if that is needed to reach it.
 Step = list[Any]
@@ -41,7 +43,8 @@ _BYTES_AT_ONCE = 1 << 24
 
 def number_of(start: Start, move: Move) -> int:
     cell, mark = start.cell_and_mark(move)
-    return cell + start.rules.cells * (start.rules.pieces == "either" and mark == "O")
+    is_second_mark = start.rules.pieces == "either" and mark == "O"
+    return cell + start.rules.cells if is_second_mark else cell
 
 
 class ProofText:
@@ -50,11 +53,14 @@ class ProofText:
     def __init__(self, start: Start, value: str, check: Callable[["ProofText"], None] | None = None) -> None:
         """`check` is called now and then while nodes are added."""
         ALLOWS.require(start.rules, "a proof")
-        self.start, self.value, self.check = start, value, check
+        self.start = start
+        self.value = value
+        self.check = check
         self.strategies: dict[str, Step] = {}
         self.symmetries: list[Permutation] = []
         self._numbers: dict[Permutation, int | None] = {tuple(range(start.rules.cells)): None}
-        self._text, self._ends = bytearray(), array("q", [0])
+        self._text = bytearray()
+        self._ends = array("q", [0])
 
     def __len__(self) -> int:
         return len(self._ends) - 1
@@ -103,7 +109,8 @@ def read_proof(path: str) -> ProofText:
     proof = ProofText(_start_of(header["game"], path), header["value"])
     if fault := _fault_in(header, proof.start.rules.cells, text):
         raise _no_proof(path, fault)
-    proof.strategies, proof.symmetries = header["strategies"], list(map(tuple, header["symmetries"]))
+    proof.strategies = header["strategies"]
+    proof.symmetries = list(map(tuple, header["symmetries"]))
     proof._text = text
     proof._ends.extend(newline.end() for newline in re.finditer(b"\n", text))
     if any(end - begin > MAX_LINE_BYTES for begin, end in pairwise(proof._ends)):
@@ -133,7 +140,9 @@ def _too_long(path: str) -> CheckpointError:
 
 
 def _unpacked(path: str) -> bytearray:
-    lzma, size, text = _lzma(), Path(path).stat().st_size, bytearray()
+    lzma = _lzma()
+    size = Path(path).stat().st_size
+    text = bytearray()
     if size > MAX_FILE_BYTES:
         raise CheckpointError(f"{path!r} is over {MAX_FILE_BYTES:,} bytes, the limit for a proof")
     limit = FREE_TEXT_BYTES + MAX_EXPANSION * size
@@ -192,8 +201,10 @@ def _start_of(game: Any, path: str) -> Start:
 
 
 def _fault_in(header: dict[str, Any], cells: int, nodes: bytearray) -> str | None:
-    value, count = header["value"], header["nodes"]
-    strategies, symmetries = header["strategies"], header["symmetries"]
+    value = header["value"]
+    count = header["nodes"]
+    strategies = header["strategies"]
+    symmetries = header["symmetries"]
     if value not in ("X", "O", "Draw"):
         return f"its value is {brief(value)}"
     if not isinstance(strategies, dict) or strategies.keys() != set("XO" if value == "Draw" else value):

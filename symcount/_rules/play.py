@@ -76,7 +76,8 @@ class Play:
     def options(self, marks: str) -> list[Option]:
         """Each of these marks on each cell, whether it is legal or not."""
         if marks not in self._options:
-            cells, below = self.rules.cells, self.rules.below
+            cells = self.rules.cells
+            below = self.rules.below
             masks = [mark_bit(BLOCKED, cell, cells) for cell in range(cells)]  # both bits of each cell
             supports = [masks[below[cell]] if cell in below else 0 for cell in range(cells)]
             self._options[marks] = [

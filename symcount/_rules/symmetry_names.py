@@ -37,10 +37,13 @@ def _motion(symmetry: Permutation, class_size: int, rules: Rules) -> str | None:
     order = lcm(*map(len, cycles(symmetry)))
     if order == 1 or not rules.grid or (axes := _axes(symmetry, rules.shape, rules.grid.wrap)) is None:
         return None
-    # The half axes are permuted, and a cycle of axes keeps one direction unless it comes back reversed.
-    rays = cycles(tuple(2 * to + (side ^ (sign < 0)) for to, sign in axes for side in (0, 1)))
+    # Axis i has two rays, 2i and 2i + 1, and the motion permutes them. A cycle of axes leaves one direction
+    # unmoved, unless it brings a ray back reversed.
+    images = [(2 * to, 2 * to + 1)[::sign] for to, sign in axes]
+    rays = cycles(tuple(ray for pair in images for ray in pair))
     kept = sum(ray[0] ^ 1 not in ray for ray in rays) // 2
-    turn, moved = lcm(*map(len, rays)), len(axes) - kept
+    turn = lcm(*map(len, rays))
+    moved = len(axes) - kept
     if moved == 0:
         return "shift"
     if moved == 1:
@@ -66,7 +69,8 @@ def _axes(symmetry: Permutation, shape: tuple[int, ...], wrap: bool) -> Axes | N
     """None unless it is a rigid motion. The corner and its neighbours tell which one it would be."""
     points = list(product(*map(range, shape)))
     goes_to = {point: points[target] for point, target in zip(points, symmetry, strict=True)}
-    corner, axes = goes_to[points[0]], []
+    corner = goes_to[points[0]]
+    axes = []
     for axis, side in enumerate(shape):
         if side == 1:
             axes.append((axis, 1))

@@ -72,12 +72,15 @@ def _walks(strip: Strip, players: str) -> Matrix:
             held = sum(1 << at for at, (player, row) in enumerate(places) if marks[row] == player)
             columns.append((held, marks.count("X") if by_marks else 0))
 
-    states, numbers, matrix = [0], {0: 0}, []
+    states = [0]
+    numbers = {0: 0}
+    matrix = []
     for state in states:
         stop_if_abandoned()
         if len(states) * max(len(columns), 32) > _MOST_MOVES:
             raise TooLargeError(f"the strip's transfer matrix has over {_MOST_MOVES:,} entries")
-        reach, moves = state << 1 | firsts, []
+        reach = state << 1 | firsts
+        moves = []
         for held, xs in columns:
             if not (following := reach & held) & lasts:
                 if following not in numbers:
@@ -105,7 +108,8 @@ def _merged(matrix: Matrix) -> Matrix:
 def cost_of(matrix: Matrix, strip: Strip) -> tuple[float, int]:
     """The seconds and bytes of its rational function. The recurrence is nearly as long as there are states,
     and a coefficient has half as many bits."""
-    states, moves = len(matrix), sum(map(len, matrix))
+    states = len(matrix)
+    moves = sum(map(len, matrix))
     order = 3 * states // 4 + 1
     powers_of_t = order * strip.width // 2 + 1 if strip.by_marks else 1
     guessed_bits = powers_of_t * (order // 2 + 8)

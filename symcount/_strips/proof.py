@@ -35,13 +35,15 @@ def rational_function(matrix: Matrix, strip: Strip) -> tuple[Polynomial, Polynom
 
 def _numerator(denominator: Polynomial, matrix: Matrix, strip: Strip) -> Polynomial | None:
     """The denominator times the series, by Horner's rule, or None if that is no polynomial."""
-    order, states = len(denominator) - 1, len(matrix)
+    order = len(denominator) - 1
+    states = len(matrix)
     # A bound on every coefficient: the sum of the denominator's, times the fills of the longest strip.
     largest = sum(abs(c) for row in denominator for c in row) << strip.width * (order + states)
     bits = largest.bit_length() + 1 if strip.by_marks else 0
     constants = (sum(c << bits * xs for xs, c in enumerate(row)) for row in denominator)
 
-    numerator, vector = [], [0] * states
+    numerator = []
+    vector = [0] * states
     for n, constant in enumerate(chain(constants, repeat(0, states - 1))):
         if bits:
             vector = [sum([vector[to] << bits * xs for to, xs in moves], constant) for moves in matrix]
@@ -59,7 +61,8 @@ def _numerator(denominator: Polynomial, matrix: Matrix, strip: Strip) -> Polynom
 def _unpacked(value: int, bits: int) -> list[int]:
     if not bits:
         return [value]
-    coefficients, half = [], 1 << bits - 1
+    coefficients = []
+    half = 1 << bits - 1
     while value:
         coefficients.append((value + half & 2 * half - 1) - half)
         value = value + half >> bits
@@ -73,15 +76,18 @@ def guess_denominator(matrix: Matrix, t: int) -> list[int]:
     """
     walks = _Walks(matrix)
     known: list[int] = []
-    modulus, prime = 1, 1 << 31
+    modulus = 1
+    prime = 1 << 31
     while True:
         prime = int(prevprime(prime))
         residues = _shortest_recurrence(walks.terms(t, prime), prime)
         if len(residues) < len(known):  # the terms happen to be simpler modulo this prime
             continue
         if len(residues) > len(known):
-            known, modulus = [0] * len(residues), 1
-        inverse, half = pow(modulus, -1, prime), prime // 2
+            known = [0] * len(residues)
+            modulus = 1
+        inverse = pow(modulus, -1, prime)
+        half = prime // 2
         steps = [
             ((r - q % prime) * inverse + half) % prime - half for r, q in zip(residues, known, strict=True)
         ]
@@ -102,19 +108,25 @@ class _Walks:
         """Twice as many as there are states, which settles any recurrence that so many can have."""
         states = len(self._starts) - 1
         weights = np.array([pow(t, xs, prime) for xs in range(int(self._xs.max()) + 1)])[self._xs]
-        vector, terms = np.array([1] * states + [0], np.int64), np.empty(2 * states, np.int64)
+        vector = np.array([1] * states + [0], np.int64)
+        terms = np.empty(2 * states, np.int64)
         for n in range(2 * states):
-            terms[n], reached = vector[0], vector[self._targets]
+            terms[n] = vector[0]
+            reached = vector[self._targets]
             vector = np.add.reduceat(reached if t == 1 else reached * weights % prime, self._starts) % prime
         return terms
 
 
 def _shortest_recurrence(terms: Residues, prime: int) -> list[int]:
-    count, backwards = len(terms), terms[::-1]
+    count = len(terms)
+    backwards = terms[::-1]
     best = np.zeros(count + 1, np.int64)
     best[0] = 1
     # The recurrence that was last outgrown: it failed at term `failed_at`, by 1 / `scale`.
-    length, outgrown, failed_at, scale = 0, best[:1].copy(), -1, 1
+    length = 0
+    outgrown = best[:1].copy()
+    failed_at = -1
+    scale = 1
     for n in range(count):
         latest = backwards[count - 1 - n : count - n + length]
         if not (error := int((best[: length + 1] * latest % prime).sum()) % prime):
@@ -123,5 +135,8 @@ def _shortest_recurrence(terms: Residues, prime: int) -> list[int]:
         part = best[n - failed_at : n - failed_at + len(outgrown)]
         part[:] = (part - error * scale % prime * outgrown) % prime
         if 2 * length <= n:
-            length, outgrown, failed_at, scale = n + 1 - length, before, n, pow(error, -1, prime)
+            length = n + 1 - length
+            outgrown = before
+            failed_at = n
+            scale = pow(error, -1, prime)
     return [int(residue) for residue in best[: length + 1]]

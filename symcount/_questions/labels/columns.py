@@ -89,7 +89,9 @@ class ColumnMaker:
 
     def columns(self) -> Batch:
         """The columns of the boards that were last admitted."""
-        boards, extras, shape = self._boards, self._extras, self._rules.shape
+        boards = self._boards
+        extras = self._extras
+        shape = self._rules.shape
         labels = self._completed(boards, self._labels, self._detail, self._question)
         final = labels.plies == 0
         batch = {

@@ -62,8 +62,10 @@ class LazyTable(Generic[Table]):
         """Each waiting row with its answer. It stops short if it makes the table on the way."""
         if not waiting:
             return
-        engine, deadline = self._planner.engine, self._planner.deadline
-        rows, positions = list(waiting), list(waiting.values())
+        engine = self._planner.engine
+        deadline = self._planner.deadline
+        rows = list(waiting)
+        positions = list(waiting.values())
         had_table = self.table is not None
         start = self._query.request.start
         quiet = replace(engine, progress=None)
