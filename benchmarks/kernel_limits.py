@@ -17,9 +17,10 @@ import numpy as np
 from symcount import Engine, Game, count_games, count_values
 from symcount._game import start_of
 from symcount._methods.columns import circuit, orders
-from symcount._methods.columns import counts as columns
-from symcount._methods.frontier import sweeps
-from symcount._methods.layers import blocks, shards
+from symcount._methods.columns import sweeps as columns
+from symcount._methods.frontier import pieces
+from symcount._methods.layers import ranks
+from symcount._methods.layers import values as layer_values
 from symcount._methods.ring import trace
 from symcount._methods.ring.blocks import ring_of
 from symcount._runtime.kernels import kernel
@@ -87,7 +88,7 @@ def gate_operations(_: Any, bands: Any, *rest: Any) -> float:
     in_a_group = circuit.GATES * (stages["products"] * stages["terms"] - 1) + 35 * (
         stages["kind"] == circuit.ADD
     )
-    return tiles / circuit.WORDS * (stages["groups"] @ in_a_group)
+    return tiles / circuit.TILES * (stages["groups"] @ in_a_group)
 
 
 def ring_operations(matrices: Any, spans: Any, *rest: Any) -> float:
@@ -137,9 +138,13 @@ def main() -> None:
     taller = counting(count_games, Game.grid((5, 6), 4, gravity=True), "columns")
     print("| Kernel | Rate | Limit | Share |\n|---|--:|--:|--:|")
     for name, unit, timed in [
-        ("`frontier`: adding vectors", "GB/s", (sweeps, "add_vectors", vector_bytes, sweep)),
-        ("`layers`: ranking children", "GB/s", (shards, "follow_links", lambda r, *_: 2 * r.nbytes, values)),
-        ("`layers`: pulling values", "GB/s", (blocks, "_pull", lambda *given: 7 * given[3].size, values)),
+        ("`frontier`: adding vectors", "GB/s", (pieces, "add_vectors", vector_bytes, sweep)),
+        ("`layers`: ranking children", "GB/s", (ranks, "follow_links", lambda r, *_: 2 * r.nbytes, values)),
+        (
+            "`layers`: pulling values",
+            "GB/s",
+            (layer_values, "_pull_values", lambda *given: 7 * given[3].size, values),
+        ),
         ("`columns`: adding parents", "GB/s", (columns, "add_parents", parent_bytes, taller)),
         ("`columns`: the circuit", "G operations/s", (orders, "_count_orders", gate_operations, falling)),
         ("`ring`: the trace", "G operations/s", (trace, "_trace", ring_operations, trace_rings)),

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from symcount import Engine, Game
 from symcount._contract.requests import SYMMETRY, VALUES, Request
 from symcount._game import start_of
-from symcount._methods.layers import LAYERS, blocks
+from symcount._methods.layers import LAYERS, values
 from symcount._methods.layers.passes import Passes
-from symcount._methods.layers.shards import patterns_at
+from symcount._methods.layers.ranks import patterns_at
 from symcount._planner.planner import Planner
 from symcount._runtime.tasks import load
 
@@ -24,7 +24,7 @@ def sample(game: Game, each_ply: int, engine: Engine) -> Iterator[tuple[str, str
         for solved in passes.values(classes=True):
             layer, patterns = solved.layer, patterns_at(passes.geometry, solved.layer.depth)
             mover, other = start.mover(layer.depth), start.mover(layer.depth + 1)
-            names = {blocks.WIN: mover, blocks.LOSS: other, blocks.DRAW: "Draw", blocks.NO_POSITION: None}
+            names = {values.WIN: mover, values.LOSS: other, values.DRAW: "Draw", values.NO_POSITION: None}
             for _ in range(each_ply):
                 shard, rank = generator.randrange(len(layer.keys)), generator.randrange(len(patterns))
                 block, row = divmod(shard, layer.shards_per_block)

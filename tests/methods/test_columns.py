@@ -25,9 +25,11 @@ from symcount import (
     random_play_odds,
     verify,
 )
-from symcount._methods.columns import counts, states, walks
-from symcount._methods.columns.forecast import Budget
-from symcount._methods.columns.words import Census, Weights, WordBoard
+from symcount._methods.columns import bands, counts, walks
+from symcount._methods.columns.budget import Budget
+from symcount._methods.columns.census import Census
+from symcount._methods.columns.weights import Weights
+from symcount._methods.columns.words import WordBoard
 from symcount._runtime.machine import working_bytes
 
 PUBLISHED = {name: entry["figures"] for name, entry in reference.published().items()}
@@ -87,7 +89,7 @@ def test_small_pieces_bands_and_digits_change_nothing(game, max_ply, stem, by_wa
     expected = answers(game, "layers", max_ply=max_ply)
     monkeypatch.setattr(Budget, "walks", by_walks)
     monkeypatch.setattr(Budget, "_fits", lambda _, piece: min(map(len, piece.stems)) >= stem)
-    monkeypatch.setattr(states, "BATCH_STATES", 32)
+    monkeypatch.setattr(bands, "BATCH_STATES", 32)
     monkeypatch.setattr(Weights, "digit_bits", 7)
     assert answers(game, "columns", max_ply=max_ply) == expected
 
@@ -227,8 +229,8 @@ count_games(Game.grid((5, 6), 4, gravity=True), engine=Engine("columns", threads
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
 def test_a_run_that_was_killed_goes_on_with_other_threads(tmp_path, monkeypatch):
     assert subprocess.run([sys.executable, "-c", KILLED_WHILE_SAVING, tmp_path]).returncode == -signal.SIGKILL
-    swept, weigh, reports = [], counts._sweep_numbers, []
-    monkeypatch.setattr(counts, "_sweep_numbers", lambda *arguments: swept.append(1) or weigh(*arguments))
+    swept, weigh, reports = [], counts.sweep_numbers, []
+    monkeypatch.setattr(counts, "sweep_numbers", lambda *arguments: swept.append(1) or weigh(*arguments))
     engine = Engine(
         "columns", threads=2, checkpoint=tmp_path, progress=lambda *report: reports.append(report)
     )
@@ -244,8 +246,8 @@ def test_saved_pieces_are_used_however_they_were_cut(moves, tmp_path, monkeypatc
         count_games(game, engine=engine)
     lost, *kept = sorted(tmp_path.glob("*/*.task"))
     lost.unlink()
-    swept, weigh = [], counts._sweep_numbers
-    monkeypatch.setattr(counts, "_sweep_numbers", lambda *arguments: swept.append(1) or weigh(*arguments))
+    swept, weigh = [], counts.sweep_numbers
+    monkeypatch.setattr(counts, "sweep_numbers", lambda *arguments: swept.append(1) or weigh(*arguments))
     assert count_games(game, engine=engine) == count_games(game, engine=Engine("layers"))
     assert len(swept) == 1 < len(kept)
 

@@ -19,10 +19,10 @@ from symcount import (
     random_play_odds,
 )
 from symcount._arithmetic.wide_integers import SPARE_MODULUS, WORD, from_residues, moduli_for
-from symcount._methods.frontier import sweeps, units
-from symcount._methods.frontier.automata import OutOfRoomError
-from symcount._methods.layers import shards
-from symcount._methods.layers.passes import Budget
+from symcount._methods.frontier import pieces, units
+from symcount._methods.frontier.graphs import OutOfRoomError
+from symcount._methods.layers import ranks
+from symcount._methods.layers.budget import Budget
 from symcount._methods.transfer import forecast as transfer_forecast
 
 
@@ -31,7 +31,7 @@ def cut_finely(patch):
     patch.setattr(units, "_WORTH_MANY_UNITS", 0)
     patch.setattr(transfer_forecast, "_WORTH_CUTTING", 0)
     patch.setattr(Budget, "largest_block", lambda *_: 40)
-    patch.setattr(shards, "_BATCH", 7)
+    patch.setattr(ranks, "_BATCH", 7)
 
 
 @settings(max_examples=20)
@@ -62,14 +62,14 @@ def test_patterns_are_weighted_by_their_symmetries(case, monkeypatch):
 
 
 def test_a_piece_that_does_not_fit_is_cut_again(monkeypatch):
-    count = sweeps._count
+    count = pieces._count
 
     def cramped(part, automata):
         if len(part.pattern) < 2:
             raise OutOfRoomError([])
         return count(part, automata)
 
-    monkeypatch.setattr(sweeps, "_count", cramped)
+    monkeypatch.setattr(pieces, "_count", cramped)
     assert_agrees(grid((3, 4), 3, "X.../..O./...."), "count_positions")
 
 
@@ -82,14 +82,14 @@ def test_counts_past_a_word(method):
 
 @pytest.mark.parametrize("faulty", [WORD, SPARE_MODULUS])
 def test_a_bad_residue_is_caught(faulty, monkeypatch):
-    root_vector = sweeps._LevelSweep.root_vector
+    root_vector = pieces._LevelSweep.root_vector
 
     def flipped(self, modulus):
         vector = root_vector(self, modulus)
         vector[30] ^= modulus == faulty
         return vector
 
-    monkeypatch.setattr(sweeps._LevelSweep, "root_vector", flipped)
+    monkeypatch.setattr(pieces._LevelSweep, "root_vector", flipped)
     with pytest.raises(VerificationError, match="spare modulus"):
         count_fills(Game.grid((3, 30), 3), engine=Engine("frontier"))
 

@@ -191,7 +191,7 @@ def test_symmetries_change_no_verdict_of_the_breaker():
 def test_specialists_that_join_at_once_change_no_value(game, threads, monkeypatch):
     for module in "prover", "rounds":
         monkeypatch.setattr(f"symcount._methods.search.{module}.FIRST_BUDGET", 16)
-    monkeypatch.setattr(prover, "_PASSES_WITHOUT_SPECIALISTS", 0)
+    monkeypatch.setattr(prover, "_CYCLES_WITHOUT_SPECIALISTS", 0)
     generator = random.Random(1)
     for _ in range(4):
         game = game.play(generator.choice(game.moves))
@@ -231,7 +231,7 @@ def test_lemmas_are_dropped_when_memory_is_short_and_the_proof_stays_whole(monke
 )
 def test_a_search_goes_on_from_its_checkpoint(game, value, tmp_path, monkeypatch):
     """The values are from OEIS A380597, Hsu and others, and Tromp."""
-    monkeypatch.setattr(prover, "_PASSES_WITHOUT_SPECIALISTS", 0)
+    monkeypatch.setattr(prover, "_CYCLES_WITHOUT_SPECIALISTS", 0)
     nodes = []
     game_value(game, engine=Engine("search", threads=1, progress=lambda _, done, __: nodes.append(done)))
 

@@ -67,7 +67,7 @@ def test_layers_wait_on_disk_and_leave_nothing_behind(tmp_path, monkeypatch):
 
 def test_values_are_the_same_from_disk(monkeypatch):
     """At two bits an entry, a small game fits in any limit that its tasks fit in."""
-    monkeypatch.setattr("symcount._methods.layers.passes.Budget._make_room", lambda *_: 0)
+    monkeypatch.setattr("symcount._methods.layers.budget.Budget._make_room", lambda *_: 0)
     values = count_values(Game.grid((4, 4)), engine=Engine("layers"))
     expected = computed_figure((4, 4), 4, "positions_by_value")
     assert {name: getattr(values, name) for name in expected} == expected

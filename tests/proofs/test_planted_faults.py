@@ -38,7 +38,7 @@ PROOFS = Path(__file__).resolve().parents[2] / "proofs"
 def tamper(monkeypatch, owner, name, change):
     """Passes what a function returns through `change`."""
     original = getattr(owner, name)
-    monkeypatch.setattr(owner, name, lambda *arguments: change(original(*arguments)))
+    monkeypatch.setattr(owner, name, lambda *arguments, **named: change(original(*arguments, **named)))
 
 
 def dropped_diagonal(monkeypatch):

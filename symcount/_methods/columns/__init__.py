@@ -1,20 +1,42 @@
 """The columns method: under gravity, boards that have the same columns in any order are counted as one.
 
-A column is a *word* of the marks that play adds, read from the bottom. A *state* is a multiset of words for
-each height that columns have at the start.
+A column is a *word* of marks, read from the bottom, and a *state* is a multiset of words. Each way to place a
+state's words side by side is one of its *orders*. These boards are the orders of a state with the words XO, X
+and an empty one:
+
+    O . .     O . .     . O .     . . O     . O .     . . O
+    X X .     X . X     X X .     X . X     . X X     . X X
+
+A word never holds a vertical line, so only its neighbours decide whether an order is *line-free*. From a
+later start, a word holds only the marks that play adds, and only columns of one height can change places.
 
 Why it is right:
 - Every earlier board of a line-free board is line-free. So the number of sequences that reach it is the
   number of ways to stack its words in alternate turns, which does not depend on their order:
 
       ways(state)  = the sum, over words topped by the last mover, of ways(state less that mark)
-      line-free(t) = the sum, over states at ply t, of ways(state) x its orders that hold no line
+      line-free(t) = the sum, over states at ply t, of ways(state) x its line-free orders
       won(t + 1)   = the moves from those sequences - line-free(t + 1)
 
 - The chance of a sequence depends only on how many columns are open at each move, so odds go the same way.
 - A board is a position if taking off some top mark of the last mover leaves a line-free board with ways.
-- A mark never moves. So the states whose words begin with given *stems* need no others but their own
-  earlier states, and each such *piece* is a task that shares nothing with the rest.
+- A mark never moves. So the states whose words begin with given *stems* need no others but their own earlier
+  states. Each such *piece* of the count is a task that shares nothing with the rest.
+
+    words.py     the board as words
+    counts.py    turns each question into a sum over pieces
+    pieces.py    cuts a count into pieces
+    sweeps.py    counts one piece, ply by ply
+    halves.py    lists a piece's states and moves, for each half of its columns
+    bands.py     where each state lies in the table of its ply
+    kernels.py   works out the ways to each state, and adds up the results
+    weights.py   the numbers that a state holds, for games and for odds
+    circuit.py   builds a logic circuit that counts a state's line-free orders
+    orders.py    runs that circuit
+    walks.py     counts the orders in another way, for a board too wide for a circuit
+    census.py    counts states without listing them, and bounds the sizes of things
+    budget.py    chooses between circuit and walk, and how large a piece may be
+    forecast.py  the time and memory
 """
 
 from symcount._contract import requests as ask

@@ -1,7 +1,8 @@
 """Cuts a count into pieces that share nothing.
 
-A piece gives each column a stem, and owns the states whose words go with those stems. Its earlier states
-may belong to other pieces, and are worked out again. So longer stems take less memory and more time.
+A piece gives each column a stem, and *owns* the states whose words go with those stems: it alone counts them.
+It also needs their earlier states, which other pieces may own, and works those out again. So longer stems
+take less memory and more time.
 """
 
 from collections import Counter
@@ -11,14 +12,16 @@ from itertools import combinations_with_replacement, product
 from math import inf
 from typing import NamedTuple
 
-from symcount._methods.columns.words import TAKEN, Census, Stems, WordBoard, added
+from symcount._methods.columns.census import Census
+from symcount._methods.columns.words import TAKEN, Stems, WordBoard, added
 
 SMALL_PIECE = 1 << 22  # states
 LARGEST_SHARE = 8  # a piece should hold at most 1/8 of the states, so that the cores end together
-_MORE_WORK = 1.6
+_MORE_WORK = 1.6  # the factor by which cutting a large piece may add to the work
 
 # What it takes to set a piece up, in states that could be counted in that time.
-_PIECE_WORK, _HALF_STATE_WORK = 250_000, 20
+_PIECE_WORK = 250_000
+_HALF_STATE_WORK = 20
 
 
 class StemPiece(NamedTuple):
@@ -28,8 +31,8 @@ class StemPiece(NamedTuple):
     left: Stems
     right: Stems
     states: int
-    widest_ply: int
-    half_states: int
+    widest_ply: int  # the most states at one ply
+    half_states: int  # those of the left half plus those of the right
 
     @property
     def stems(self) -> Stems:
@@ -43,27 +46,41 @@ class StemPiece(NamedTuple):
 def cut(
     board: WordBoard, widest_ply: int, fits: Callable[[StemPiece], bool], saved: list[Stems]
 ) -> Iterator[StemPiece]:
-    """A piece that does not fit is cut at any cost, while its stems can grow. One that is merely large,
-    or wider than `widest_ply`, is cut if that adds little work. Any other is cut if that saves some.
-    But the `saved` pieces of an earlier run come out again, if they fit."""
+    """Cuts the whole count, by lengthening stems.
+
+    - A piece that does not fit is cut at any cost, as long as its stems can grow.
+    - A piece that is merely large, or wider than `widest_ply`, is cut if that adds little work.
+    - Any other piece is cut if that saves work.
+    - But the `saved` pieces of an earlier run come out again, if they fit.
+    """
     cutter = _Cutter(board)
-    waiting = [(cutter.piece(board.stems), saved)]
-    largest = max(waiting[0][0].states // LARGEST_SHARE, SMALL_PIECE)
+    whole = cutter.piece(board.stems)
+    most_states = max(whole.states // LARGEST_SHARE, SMALL_PIECE)
+    waiting = [(whole, saved)]
     while waiting:
-        piece, saved = waiting.pop()
-        is_kept = piece.stems in saved and fits(piece)
-        is_due = bool(saved) or not fits(piece)
-        large = piece.states > largest or piece.widest_ply > widest_ply
-        lopsided = piece.work > 2 * (piece.states + _PIECE_WORK)
-        parts = cutter.parts(piece.stems) if (large or lopsided or is_due) and not is_kept else []
-        allowed = inf if is_due else piece.work * (_MORE_WORK if large else 1)
-        if parts and sum(part.work for part in parts) < allowed:
-            waiting += [(part, [each for each in saved if _is_within(each, part.stems)]) for part in parts]
+        piece, saved_within = waiting.pop()
+        if piece.stems in saved_within and fits(piece):
+            yield piece
+            continue
+        if saved_within or not fits(piece):
+            most_work = inf
+        elif piece.states > most_states or piece.widest_ply > widest_ply:
+            most_work = piece.work * _MORE_WORK
+        elif piece.work > 2 * (piece.states + _PIECE_WORK):  # most of the work is to list a large half
+            most_work = piece.work
+        else:
+            yield piece
+            continue
+        parts = cutter.parts(piece.stems)
+        if parts and sum(part.work for part in parts) < most_work:
+            for part in parts:
+                waiting.append((part, [stems for stems in saved_within if _is_within(stems, part.stems)]))
         else:
             yield piece
 
 
 def _is_within(stems: Stems, shorter: Stems) -> bool:
+    """Whether the piece with these stems is a part of the piece with the shorter ones."""
     pairs = product(stems, set(shorter))
     roots = (root for stem, root in pairs if stem.startswith(root) and TAKEN not in stem[len(root) :])
     return tuple(sorted(roots)) == shorter
@@ -71,7 +88,8 @@ def _is_within(stems: Stems, shorter: Stems) -> bool:
 
 class _Cutter:
     def __init__(self, board: WordBoard) -> None:
-        self._board, self._by_ply = board, Census(board).by_ply
+        self._board = board
+        self._by_ply = Census(board).by_ply
         self._total = cache(Census(board, by_player=False).total)
 
     def piece(self, stems: Stems) -> StemPiece:
@@ -93,6 +111,7 @@ class _Cutter:
 
 
 def _halves(stems: Stems) -> Iterator[tuple[Stems, Stems]]:
+    """Each way to share the columns between two halves, with equal stems kept together."""
     _, *groups = Counter(stems)
     for sides in product((True, False), repeat=len(groups)):
         moved = {stem for stem, stays in zip(groups, sides, strict=True) if not stays}

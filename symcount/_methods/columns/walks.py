@@ -1,27 +1,30 @@
 """Counts the line-free orders of a wide board's words, which are too many to try one by one.
 
 The walk lays the words down from left to right. It knows a partial order by how many of each word it has
-used, and by the runs of marks that reach its right edge:
+used, and by its *edge*, which is the runs of marks that reach its last column. An automaton says which edge
+follows from each edge and word.
 
-    partial[used, edge]    `used` is a number whose digit for each distinct word is how many are laid down
+    partial[used, edge]    the partial orders. `used` is a number in mixed radix, whose digit for each
+                           distinct word is how many copies have been laid down
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from symcount._methods.columns.states import Half
-from symcount._methods.columns.words import COUNT_BITS, WordBoard, count_digits, most_subsets
+from symcount._methods.columns.census import COUNT_BITS, count_digits, most_subsets
+from symcount._methods.columns.halves import Half
+from symcount._methods.columns.words import WordBoard
 from symcount._runtime.kernels import borrowing
 from symcount._runtime.tasks import Array, stop_if_abandoned
 
-_LINE = -1
+_LINE = -1  # in place of an edge: the word has completed a line
 
 Edge = tuple[tuple[int, int, str, int], ...]  # each run's next row, slope, mark and length
 
 
 class Automaton(NamedTuple):
-    letters: dict[str, int]  # a number for each word
+    letters: dict[str, int]  # a number, or letter, for each word
     steps: Array  # [edge, letter]: the next edge, or _LINE
 
 
@@ -80,9 +83,11 @@ class WalkCounter:
 def _walk_each(
     counts: Array, at: int, left: Array, rights: Array, steps: Array, partial: Array, scratch: Array
 ) -> None:
-    """Equal words stand together. `partial` holds zeros, before and after."""
-    letters, copies, strides, spare = scratch[0], scratch[1], scratch[2], scratch[3]
+    """Writes `counts`, from `at`, for one left state with each of the `rights`. Each is a list of letters, in
+    which equal ones stand together. `partial` holds zeros before and after."""
+    letters, copies, strides, spare = scratch[0], scratch[1], scratch[2], scratch[3]  # by kind of word
     for state in range(len(rights)):
+        # Find the distinct words, and how many copies each has.
         kinds = 0
         for column in range(len(left) + rights.shape[1]):
             letter = left[column] if column < len(left) else rights[state, column - len(left)]
@@ -92,8 +97,12 @@ def _walk_each(
             copies[kinds - 1] += 1
         strides[0] = 1
         for kind in range(kinds):
-            strides[kind + 1], spare[kind] = strides[kind] * (copies[kind] + 1), copies[kind]
-        partial[0, 0], found, last = 1, 0, strides[kinds] - 1
+            strides[kind + 1] = strides[kind] * (copies[kind] + 1)
+            spare[kind] = copies[kind]
+
+        # Extend every partial order by every word that has a copy to spare.
+        partial[0, 0] = 1
+        last = strides[kinds] - 1
         for used in range(last):
             for edge in range(len(steps)):
                 orders = partial[used, edge]
@@ -103,13 +112,15 @@ def _walk_each(
                         after = steps[edge, letters[kind]]
                         if spare[kind] and after != _LINE:
                             partial[used + strides[kind], after] += orders
-            kind = 0
+            kind = 0  # count `spare` down, as `used` counts up
             while spare[kind] == 0:
                 spare[kind] = copies[kind]
                 kind += 1
             spare[kind] -= 1
+
+        found = 0
         for edge in range(len(steps)):
             found += partial[last, edge]
             partial[last, edge] = 0
         for digit in range(len(counts)):
-            counts[digit, at + state] = found >> digit * COUNT_BITS & (1 << COUNT_BITS) - 1
+            counts[digit, at + state] = (found >> digit * COUNT_BITS) & ((1 << COUNT_BITS) - 1)

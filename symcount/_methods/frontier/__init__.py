@@ -1,12 +1,26 @@
-"""The frontier method: counts boards without listing them. It needs a game without gravity, but for fills.
+"""The frontier method: counts boards without listing them, in compiled kernels. It takes games without
+gravity, and the fills of any game.
 
 Why it is right:
-- Games and fills follow from the number of line-free boards, as `line_free` shows.
+- Games and fills follow from the number of *line-free* boards, on which nobody has a line.
+  `_arithmetic/line_free.py` shows how.
 - A board with a line is a position if dropping one of the last mover's marks leaves it line-free.
-- Each of these is a rule on one player's cells, which an automaton checks as it reads the cells in
-  order. Boards are the paths through pairs of states, and a sweep counts the paths.
-- Classes follow by Burnside's lemma, from the boards that each symmetry fixes. A sequence is fixed
-  only if each of its cells is.
+- Each of these is a *condition* on one player's cells alone. An automaton can check it, by reading the cells
+  in order and learning of each whether it is the player's. In a single row with k = 3, for example, the
+  automaton for "line-free" has three states, for 0, 1 or 2 marks in a row at the end.
+- So the boards are the paths through pairs of states, one for each player. A *sweep* counts those paths.
+- Classes follow by Burnside's lemma, from the boards that each symmetry fixes. Such a board has one mark all
+  along each cycle of the symmetry. So a sweep reads *units*, each of which is a cycle. In a plain count,
+  every unit is one cell. A sequence of moves is fixed only if each of its cells is.
+
+    counts.py    turns each question into sweeps
+    units.py     what a sweep reads (`UnitBoard`), what it counts (`Goal`), and how it is cut into pieces
+    sweeps.py    runs sweeps as tasks: first their automata, then their pieces
+    automata.py  builds the automaton of each condition
+    graphs.py    the operations on automata: product and minimization
+    pieces.py    counts the paths of one piece
+    vectors.py   the kernel that adds up the counts, and their layout in memory
+    forecast.py  the time and memory
 """
 
 from symcount._contract.description import PLAIN, WITH_CLASSES, Method

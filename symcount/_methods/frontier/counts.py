@@ -1,4 +1,4 @@
-"""Each question as sweeps, one set for each term of Burnside's sum."""
+"""Turns each question into sweeps, with one set of them for each term of Burnside's sum."""
 
 from math import comb
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from symcount._arithmetic.line_free import fills_from, games_from, odds_from
 from symcount._contract.requests import Request
 from symcount._contract.rows import FillRow, Row, by_outcome, finished
 from symcount._errors import self_check
-from symcount._methods.frontier.sweeps import ANYTHING, JUST_WON, LINE_FREE, Rule, Sweep, run_sweeps
+from symcount._methods.frontier.sweeps import ANYTHING, JUST_WON, LINE_FREE, Condition, Sweep, run_sweeps
 from symcount._methods.frontier.units import Goal, Total, UnitBoard, is_lean
 from symcount._rules.start import Start
 from symcount._rules.text import OPPONENT
@@ -19,11 +19,11 @@ class _Term(NamedTuple):
     """One conjugacy class in Burnside's sum."""
 
     number: int
-    weight: int
+    weight: int  # how many symmetries it has
     board: UnitBoard
 
-    def sweep(self, first: Rule, second: Rule) -> Sweep:
-        if self.board.cell_lines["X"] == self.board.cell_lines["O"]:
+    def sweep(self, first: Condition, second: Condition) -> Sweep:
+        if self.board.cell_lines["X"] == self.board.cell_lines["O"]:  # then one automaton serves both players
             first, second = first._replace(player="X"), second._replace(player="X")
         return Sweep(self.number, self.board, first, second)
 
@@ -54,19 +54,23 @@ def positions(request: Request[list[Row]], job: Job) -> list[Row]:
         return finished(start, depth)
     goal = Goal.of_play(start, depth)
     terms = _terms(start, up_to, job, goal.most_of_one_side)
-    # The mark that was put last has just made a line, and the other has none.
+    # On a won board, the mark that was put last has just made a line, and the other mark has none.
     wins = {
-        mark: (Rule(JUST_WON, mark), Rule(LINE_FREE, OPPONENT[mark])) for mark in start.rules.marks_that_count
+        mark: (Condition(JUST_WON, mark), Condition(LINE_FREE, OPPONENT[mark]))
+        for mark in start.rules.marks_that_count
     }
     free = [term.sweep(*_both_line_free(start)) for term in terms]
-    won = [{mark: term.sweep(*rules) for mark, rules in wins.items()} for term in terms]
+    won = [{mark: term.sweep(*pair) for mark, pair in wins.items()} for term in terms]
     counts = run_sweeps([*(sweep for by_mark in won for sweep in by_mark.values()), *free], goal, job)
 
     def by_ending(t: int, free: Sweep, won: dict[str, Sweep]) -> tuple[int, int]:
+        """The positions after t moves with no line, and those with one."""
         last_marks = won.keys() & set(start.puts(t - 1) if t else "")
-        return counts[free][_total(start, goal, t, 0)], sum(
+        without_line = counts[free][_total(start, goal, t, 0)]
+        with_line = sum(
             counts[won[mark]][_total(start, goal, t, start.sides.index(mark))] for mark in last_marks
         )
+        return without_line, with_line
 
     fixed = [[by_ending(t, *sweeps) for t in range(depth + 1)] for sweeps in zip(free, won, strict=True)]
     if not start.fixed_by:
@@ -77,22 +81,22 @@ def positions(request: Request[list[Row]], job: Job) -> list[Row]:
 def fills(request: Request[list[FillRow]], job: Job) -> list[FillRow]:
     _, start, cells, up_to = request
     terms = _terms(start, up_to, job, cells)
-    x_free, o_free, anything = Rule(LINE_FREE, "X"), Rule(LINE_FREE, "O"), Rule(ANYTHING, "X")
+    x_free, o_free, anything = Condition(LINE_FREE, "X"), Condition(LINE_FREE, "O"), Condition(ANYTHING, "X")
     pairs = (x_free, o_free), (x_free, anything), (o_free, anything), (anything, anything)
-    sweeps = [[term.sweep(*rules) for rules in pairs] for term in terms]
-    counts = run_sweeps([sweep for four in sweeps for sweep in four], Goal.fills(cells), job)
+    sweeps = [[term.sweep(*pair) for pair in pairs] for term in terms]
+    counts = run_sweeps([sweep for four_sweeps in sweeps for sweep in four_sweeps], Goal.fills(cells), job)
 
-    def row(xs: int, four: list[Sweep]) -> FillRow:
-        neither, no_x, no_o, boards = (counts[sweep] for sweep in four)
-        at = cells, xs
-        return fills_from(boards=boards[at], no_x=no_x[at], no_o=no_o[cells, cells - xs], neither=neither[at])
+    def row(xs: int, four_sweeps: list[Sweep]) -> FillRow:
+        neither, no_x, no_o, boards = (counts[sweep] for sweep in four_sweeps)
+        by_xs, by_os = (cells, xs), (cells, cells - xs)  # a total counts the marks of a sweep's first side
+        return fills_from(boards=boards[by_xs], no_x=no_x[by_xs], no_o=no_o[by_os], neither=neither[by_xs])
 
-    unruled = counts[sweeps[0][-1]]
+    all_fills = counts[sweeps[0][-1]]
     self_check(
-        bool(start.fixed_by) or all(unruled[cells, xs] == comb(cells, xs) for xs in range(cells + 1)),
+        bool(start.fixed_by) or all(all_fills[cells, xs] == comb(cells, xs) for xs in range(cells + 1)),
         "a sweep with no rule finds every fill",
     )
-    fixed = [[row(xs, four) for xs in range(cells + 1)] for four in sweeps]
+    fixed = [[row(xs, four_sweeps) for xs in range(cells + 1)] for four_sweeps in sweeps]
     return [FillRow(*figures) for figures in mean_rows([term.weight for term in terms], fixed)]
 
 
@@ -106,12 +110,12 @@ def _terms(
     ]
 
 
-def _both_line_free(start: Start) -> list[Rule]:
-    return [Rule(LINE_FREE, mark) for mark in start.sides]
+def _both_line_free(start: Start) -> list[Condition]:
+    return [Condition(LINE_FREE, mark) for mark in start.sides]
 
 
 def _total(start: Start, goal: Goal, depth: int, side: int) -> Total:
-    """Of the boards at this depth, in a sweep whose first rule is for this side."""
+    """Of the boards at this depth, in a sweep whose first condition is for this side."""
     return (0, depth) if goal.shared else (depth, start.most_marks[depth][side])
 
 

@@ -1,4 +1,4 @@
-"""What a frontier sweep will cost."""
+"""What a frontier sweep will cost. The *width* of a level is its number of states, or of pairs of states."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -23,10 +23,15 @@ _MAX_ADDITIONS_PER_CORE = 10**14  # about a day
 
 # Measured, on one core.
 _STEP_SECONDS = 2.3e-4  # in Python, for each level and each line
-_AUTOMATON_SECONDS, _PAIR_SECONDS, _ADDITION_SECONDS = 5e-7, 2.4e-7, 0.9e-9
-_STATE_BYTES, _COUNT_BYTES = 36, 9
-_WORTH_A_CLOSER_LOOK = 500_000  # states
-_WON_BOARDS = 5, 3  # what they add to the time and the memory of line-free boards
+_AUTOMATON_SECONDS = 5e-7  # for each state
+_PAIR_SECONDS = 2.4e-7
+_ADDITION_SECONDS = 0.9e-9
+_STATE_BYTES = 36
+_COUNT_BYTES = 9
+_WORTH_A_CLOSER_LOOK = 500_000  # pairs
+# Positions need the won boards too, and take so many times as much as the line-free boards alone.
+_TIME_FOR_POSITIONS = 5
+_MEMORY_FOR_POSITIONS = 3
 
 
 def cost_of(request: Request[Any], resources: Resources) -> Cost:
@@ -34,36 +39,44 @@ def cost_of(request: Request[Any], resources: Resources) -> Cost:
     goal = Goal.fills(depth) if question is FILLS else Goal.of_play(start, depth)
     if start.ending and not goal.full:
         return Cost(0, 0)
+
+    # The widths of the plain sweep, and of its pieces.
     (symmetry,) = terms_of(start, None)
-    board = UnitBoard(start, symmetry, goal.most_of_one_side, False, is_lean(start))
-    units, lines = len(board.units), max(map(board.lines, "XO"), key=len)
-    capped = goal.cap_on_marks(units, max(map(len, lines), default=0)) is not None
-    both = len(start.rules.marks_that_count) > 1  # or else one automaton accepts anything
-    refusal = None if capped else _refusal_by_lines(lines, units, goal, resources.cores, both)
-    single, pairs = _widths(lines, units, goal)
-    pairs = pairs if both else single
-    is_cut = both and not refusal and sum(pairs) >= _WORTH_A_CLOSER_LOOK
+    board = UnitBoard(start, symmetry, goal.most_of_one_side, fixed_cells_only=False, lean=is_lean(start))
+    units = len(board.units)
+    lines = max(map(board.lines, "XO"), key=len)
+    is_capped = goal.cap_on_marks(units, max(map(len, lines), default=0)) is not None
+    both_have_lines = len(start.rules.marks_that_count) > 1  # or else one automaton accepts anything
+    refusal = None if is_capped else _refusal_by_lines(lines, units, goal, resources.cores, both_have_lines)
+    states, pairs = _widths(lines, units, goal)
+    if not both_have_lines:
+        pairs = states
+    is_cut = both_have_lines and not refusal and sum(pairs) >= _WORTH_A_CLOSER_LOOK
     pieces = _pieces(board, lines, goal, sum(pairs)) if is_cut else [pairs]
 
-    longer, larger = _WON_BOARDS if question is POSITIONS else (1, 1)
-    sweeps = longer * (1 + start.group_order**0.5 / 3 if up_to else 1)
+    # The time in Python, and in the kernels.
+    time_factor = _TIME_FOR_POSITIONS if question is POSITIONS else 1
+    sweeps = time_factor * (1 + start.group_order**0.5 / 3 if up_to else 1)
     levels = units * len(pieces) * (2 if goal.full else 1)
     each_pair = _PAIR_SECONDS + _ADDITION_SECONDS * _additions_per_state(units, goal)
-    work = seconds_for(sum(single), _AUTOMATON_SECONDS) + seconds_for(sum(map(sum, pieces)), each_pair)
-    seconds = sweeps * (levels + len(lines)) * _STEP_SECONDS + longer * work / resources.cores
+    in_kernels = seconds_for(sum(states), _AUTOMATON_SECONDS) + seconds_for(sum(map(sum, pieces)), each_pair)
+    seconds = sweeps * (levels + len(lines)) * _STEP_SECONDS + time_factor * in_kernels / resources.cores
 
-    largest = max(
+    # The memory.
+    automaton_bytes = sum(states) * _STATE_BYTES
+    largest_piece = max(
         sum(piece) * _STATE_BYTES + max(piece, default=0) * _COUNT_BYTES * _vector_length(goal)
         for piece in pieces
     )
     at_once = min(resources.threads_in_a_process, len(pieces))
+    memory_factor = _MEMORY_FOR_POSITIONS if question is POSITIONS else 1
     for_terms = terms_bytes(start, up_to)
-    memory = larger * (sum(single) * _STATE_BYTES + largest * at_once) + for_terms
+    memory = memory_factor * (automaton_bytes + largest_piece * at_once) + for_terms
     need = Need("frontier sweep", sum(pairs))
     refusal = refusal or need.shortage(for_terms, resources, "the classes of symmetries")
     if not refusal and not resources.has_room_for(memory):  # the pieces are then cut smaller
         memory = resources.memory
-    return Cost(seconds, memory, refusal, doubtful=sum(single) * _STATE_BYTES > AUTOMATON_BYTES)
+    return Cost(seconds, memory, refusal, doubtful=automaton_bytes > AUTOMATON_BYTES)
 
 
 def pairs_of_states(first_widths: Sequence[int], second_widths: Sequence[int]) -> int:
@@ -83,12 +96,13 @@ def too_many_states(states: int, cause: str) -> str:
 
 
 def _widths(lines: Sequence[Units], units: int, goal: Goal) -> tuple[list[int], list[int]]:
-    """Of one player's automaton, and of the sweep. Few marks leave few states."""
-    (single, pairs), longest = sweep_widths(lines, units, goal.full), max(map(len, lines), default=0)
+    """For each level, a guess at one player's states, and one at the pairs. A cap on marks leaves fewer."""
+    states, pairs = sweep_widths(lines, units, goal.full)
+    longest = max(map(len, lines), default=0)
     if (cap := goal.cap_on_marks(units, longest)) is None:
-        return single, pairs
+        return states, pairs
     few = (len(lines) + 1) ** max(cap - longest + 1, 1)
-    return [min(width, few) for width in single], [min(width, few**2) for width in pairs]
+    return [min(width, few) for width in states], [min(width, few**2) for width in pairs]
 
 
 def _pieces(board: UnitBoard, lines: Sequence[Units], goal: Goal, states: int) -> list[list[int]]:
@@ -116,11 +130,17 @@ def _additions_per_state(units: int, goal: Goal) -> int:
     return _vector_length(goal) * len(moduli_for(goal.most_boards(units)))
 
 
-def _refusal_by_lines(lines: Sequence[Units], units: int, goal: Goal, cores: int, both: bool) -> str | None:
+def _refusal_by_lines(
+    lines: Sequence[Units], units: int, goal: Goal, cores: int, both_have_lines: bool
+) -> str | None:
+    """Refuses at a glance a sweep that is plainly out of reach."""
     width = _least_width(lines, units)
-    states = pairs_of_states([width], [width if both else 1]) * (units // 2)
-    too_wide = too_many_states(states, f"one player's automaton would be {count_text(width)} states wide")
-    return too_many_additions(states, units, goal, cores) or (too_wide if width > _MAX_WIDTH else None)
+    states = pairs_of_states([width], [width if both_have_lines else 1]) * (units // 2)
+    if refusal := too_many_additions(states, units, goal, cores):
+        return refusal
+    if width > _MAX_WIDTH:
+        return too_many_states(states, f"one player's automaton would be {count_text(width)} states wide")
+    return None
 
 
 def _least_width(lines: Sequence[Units], units: int) -> int:

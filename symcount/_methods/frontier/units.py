@@ -1,7 +1,5 @@
-"""What a sweep reads and counts, and how it is cut into pieces. The forecast needs these too.
-
-A board that a symmetry fixes has the same mark all along each of its cycles, so each cycle is one *unit*.
-"""
+"""What a sweep reads and counts, and how it is cut into pieces. The forecast uses these, so they need no
+NumPy."""
 
 from __future__ import annotations
 
@@ -17,32 +15,32 @@ from symcount._rules.start import Start
 from symcount._rules.symmetry import Permutation, cycles
 from symcount._runtime.tasks import stop_if_abandoned
 
-# A board as one symmetry sees it. A board that it fixes has the same mark all along each of its
-# cycles, so each cycle is read as one unit.
-
-Units = tuple[int, ...]
+Units = tuple[int, ...]  # by their numbers in reading order
 
 _LARGEST_GROUP_LISTED = 1 << 19  # its order times the cells
 _LEAN = "lean"  # in the name of a task
 
 
 def is_lean(start: Start, saved_tasks: Sequence[str] = ()) -> bool:
-    """Whether the group is too large to list. Saved work that did list it is carried on in the same way."""
+    """Whether the group is too large to list, so that a *lean* board must do without it.
+
+    Saved work that did list the group is carried on in the same way, since its tasks are cut differently.
+    """
     large = start.group_order * start.rules.cells > _LARGEST_GROUP_LISTED
     return large and all(_LEAN in name for name in saved_tasks)
 
 
 class Breakable(NamedTuple):
-    """A line, and the units whose first cell lies on it: to drop that cell breaks the line."""
+    """A line, for the test of whether dropping one mark leaves a board line-free."""
 
     units: Units
-    broken_by: Units
+    broken_by: Units  # the units whose first cell lies on the line, so that dropping that cell breaks it
 
 
 class UnitBoard:
-    """The units in the order in which they are read, and each player's open lines.
+    """The board as one symmetry sees it: the units in reading order, and each player's live lines.
 
-    With `fixed_cells_only`, the longer cycles stay empty. Lines that lack more than `max_marks` cells can
+    With `fixed_cells_only`, the longer cycles stay empty. Lines that need more than `max_marks` cells can
     never be completed, and are left out. A `lean` board does not list the group, and leaves out the cycles
     that are too long to be marked.
     """
@@ -51,9 +49,16 @@ class UnitBoard:
         self, start: Start, symmetry: Permutation, max_marks: int, fixed_cells_only: bool, lean: bool
     ) -> None:
         stop_if_abandoned()
-        self._start, self._symmetry, self._lean = start, symmetry, lean
+        self._start = start
+        self._symmetry = symmetry
+        self._lean = lean
         empty = set(start.empty)
-        longest = 1 if fixed_cells_only else max(max_marks, 1) if lean else len(empty)
+        if fixed_cells_only:
+            longest = 1
+        elif lean:
+            longest = max(max_marks, 1)
+        else:
+            longest = len(empty)
         units = [cycle for cycle in cycles(symmetry) if cycle[0] in empty and len(cycle) <= longest]
         usable = {cell for unit in units for cell in unit}
         self.cell_lines = {
@@ -81,7 +86,8 @@ class UnitBoard:
         """A digest of the units in order, so that saved work is used only under the order that made it."""
         import hashlib
 
-        return hashlib.sha256(repr(self.units).encode()).hexdigest()[:12] + f"-{_LEAN}" * self._lean
+        digest = hashlib.sha256(repr(self.units).encode()).hexdigest()[:12]
+        return f"{digest}-{_LEAN}" if self._lean else digest
 
     @cached_property
     def symmetries(self) -> set[Permutation]:
@@ -98,18 +104,18 @@ class UnitBoard:
     @cached_property
     def busiest(self) -> tuple[int, ...]:
         """The units, those on most lines first. Among equals, orbits stay together, the midmost first."""
-        busy = Counter(unit for line in self._in_units(self._all_lines) for unit in line)
+        lines_through = Counter(unit for line in self._in_units(self._all_lines) for unit in line)
         count = len(self.units)
 
         def rank(unit: int) -> tuple[int, int, int]:
             orbit = {h[unit] for h in self.symmetries}
-            return -busy[unit], max(abs(2 * other + 1 - count) for other in orbit), min(orbit)
+            return -lines_through[unit], max(abs(2 * other + 1 - count) for other in orbit), min(orbit)
 
         return tuple(sorted(range(count), key=rank))
 
     @cached_property
-    def reach(self) -> int:
-        """The most levels that one line spans."""
+    def longest_span(self) -> int:
+        """The most units from the first of a line to its last."""
         return max((line[-1] - line[0] + 1 for line in self._in_units(self._all_lines)), default=0)
 
     def _in_units(self, lines: Sequence[tuple[int, ...]]) -> list[Units]:
@@ -117,32 +123,39 @@ class UnitBoard:
         return sorted({tuple(sorted(set(map(self._unit_of.__getitem__, line)))) for line in lines})
 
 
-Total = tuple[int, int]  # all marks, and the first side's. With shared pieces, 0 and all marks
+# Boards are counted by their *total*: the number of marks, and how many of those are the first side's. With
+# shared pieces only the number of marks matters, and the total is (0, that number).
+Total = tuple[int, int]
 
 
 class Goal(NamedTuple):
     """The boards to count: full ones, or those of at most `marks` marks that play can give."""
 
     marks: int
-    choices: tuple[Choice, ...]
-    totals: list[Total]  # exchanging the sides keeps this set as it is
-    shared: bool
+    choices: tuple[Choice, ...]  # who can be given a unit
+    totals: list[Total]  # that are wanted. Exchanging the sides keeps this set as it is
+    shared: bool  # whether the pieces are
     most_of_one_side: int
-    greatest_lead: int  # of one side over the other
+    greatest_lead: int  # in marks, of one side over the other
 
     @classmethod
     def fills(cls, cells: int) -> Goal:
-        return cls(
-            cells, (FIRST, SECOND), [(cells, firsts) for firsts in range(cells + 1)], False, cells, cells
-        )
+        totals = [(cells, firsts) for firsts in range(cells + 1)]
+        return cls(cells, (FIRST, SECOND), totals, shared=False, most_of_one_side=cells, greatest_lead=cells)
 
     @classmethod
     def of_play(cls, start: Start, depth: int) -> Goal:
-        pieces, most = start.rules.pieces, start.most_marks[: depth + 1]
-        totals = {(t, side) if pieces == "own" else (0, t) for t, sides in enumerate(most) for side in sides}
-        choices = (FIRST, NOBODY) if pieces == "same" else (FIRST, SECOND, NOBODY)
-        lead = max(abs(firsts - seconds) for firsts, seconds in most)
-        return cls(depth, choices, sorted(totals), pieces != "own", max(most[-1]), lead)
+        shared = start.rules.pieces != "own"
+        marks_by_ply = start.most_marks[: depth + 1]
+        totals = {(0, t) if shared else (t, side) for t, sides in enumerate(marks_by_ply) for side in sides}
+        return cls(
+            marks=depth,
+            choices=(FIRST, NOBODY) if start.rules.pieces == "same" else (FIRST, SECOND, NOBODY),
+            totals=sorted(totals),
+            shared=shared,
+            most_of_one_side=max(marks_by_ply[-1]),
+            greatest_lead=max(abs(firsts - seconds) for firsts, seconds in marks_by_ply),
+        )
 
     @property
     def full(self) -> bool:
@@ -159,27 +172,33 @@ class Goal(NamedTuple):
         return 1 << units if self.full else sum(comb(units, t) << t for t in range(self.marks + 1))
 
     def cap_on_marks(self, cells: int, longest_line: int) -> int | None:
-        """To count marks multiplies the states, and pays only when there are hardly enough for a line."""
+        """The most marks that an automaton should accept, or None for no limit. Counting its marks multiplies
+        an automaton's states, and pays only when there are hardly enough marks for a line."""
         pays = not self.full and 3 * self.marks < cells and self.most_of_one_side <= longest_line + 2
         return self.most_of_one_side if pays else None
 
-
-# Cuts a sweep into independent pieces, by fixing the marks on its busiest units.
-#
-# One pattern of each class is counted. A fixed unit also settles many lines, so the pieces together often
-# have fewer states than the whole.
 
 _MAX_UNITS = 5
 # Measured sizes, in states, from which more pieces save more than they cost.
 _WORTH_ONE_UNIT = 30_000
 _WORTH_MANY_UNITS = 1_000_000
-_UNITS_WITHOUT_SYMMETRY = 3
+_UNITS_WITHOUT_SYMMETRY = 3  # the best number to fix where symmetry does not decide
 
 
 def best_cut(board: UnitBoard, goal: Goal, swappable: bool, states: int) -> list[Pattern]:
-    """The cut that symmetry shortens most. `states` is a forecast for the sweep as a whole."""
-    most = 0 if states < _WORTH_ONE_UNIT else 1 if states < _WORTH_MANY_UNITS else _MAX_UNITS
-    if 4 * board.reach < len(board.units):
+    """Cuts a sweep into independent *pieces*, each with a pattern of marks on the busiest few units.
+
+    One pattern of each class is counted, and the best cut is the one that symmetry shortens most. A fixed
+    unit also settles many lines, so the pieces together often have fewer states than the whole. `states` is a
+    forecast for the whole, and `swappable` says whether the two sides have the same condition.
+    """
+    if states < _WORTH_ONE_UNIT:
+        most = 0
+    elif states < _WORTH_MANY_UNITS:
+        most = 1
+    else:
+        most = _MAX_UNITS
+    if 4 * board.longest_span < len(board.units):
         most = min(most, 1)  # on a long board, a fixed unit thins only the levels near it
 
     swappable = swappable and SECOND in goal.choices

@@ -1,9 +1,20 @@
-"""The kernels that count paths: as vectors a level at a time, and roughly, for a bound.
+"""The kernel that counts paths, and the layout of the counts in memory.
 
-A level's vectors lie end to end in one array. Slot 0 is the dead end's, all zeros. A margin of
-LANES at each end lets a chunk hang over, and what it writes past a row is overwritten by the next:
+A state's *vector* counts its paths to the last level, by (marks, firsts): the marks on the cells still to be
+read, and how many of those are the first side's. A level's `Window` keeps only the counts that can still add
+up to a wanted total. The vector has a row for each number of marks, with no gaps:
+
+    marks   0 | 1 1 | 2 2 2 | 3 3 ...
+    firsts  0 | 0 1 | 0 1 2 | 1 2 ...
+
+With shared pieces there is one row, in which `firsts` stands for all the marks.
+
+A level's vectors lie end to end in one array, after the dead end's, which is all zeros:
 
     | margin | dead end | first state | second state | ... | margin |
+
+A row is added up in *chunks* of LANES counts. The margins let a chunk hang over either end, and whatever a
+chunk writes past the end of its row is overwritten by the next chunk.
 """
 
 from __future__ import annotations
@@ -25,7 +36,7 @@ _AHEAD = 6  # states whose children are on their way from memory
 
 @cache
 def lane_masks(kind: str) -> Array:
-    """[a bit for each lane, lane]"""
+    """Row i is all 1s in the lanes whose bits are set in i, and 0 in the others."""
     return -np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little").astype(kind)
 
 
@@ -41,7 +52,10 @@ def add_vectors(
     masks: Array,
     modulus: int,
 ) -> None:
-    """Each state's vector is the sum of its children's, shifted as `recipe` says."""
+    """Writes a level's vectors in `out`. Each is the sum of its children's, shifted as the `recipe` says.
+
+    The children are in `below`, whose first state is `first_below`. `size` is the length of a vector.
+    """
     for place in range(LANES + size):
         out[place] = 0
     last = edges.shape[1] - 1
@@ -51,6 +65,7 @@ def add_vectors(
             for line in range(0, min(size_below, 4 * LANES) + LANES, LANES):
                 prefetch(below, LANES + later + line)
         own = LANES + (state + 1) * size
+        # Where the vectors of its two or three children begin.
         a = LANES + max(edges[state, 0] - first_below + 1, 0) * size_below
         b = LANES + max(edges[state, 1] - first_below + 1, 0) * size_below
         c = LANES + max(edges[state, last] - first_below + 1, 0) * size_below
@@ -59,51 +74,42 @@ def add_vectors(
             total = total + (load(below, b + recipe[i, 3]) & load(masks, recipe[i, 4]))
             if last == 2:
                 total = total + (load(below, c + recipe[i, 5]) & load(masks, recipe[i, 6]))
-            total = total & WORD - 1 if modulus == WORD else _less(_less(total, modulus), modulus)
+            total = total & (WORD - 1) if modulus == WORD else _reduced(_reduced(total, modulus), modulus)
             store(out, own + recipe[i, 0], total)
 
 
 @inlined
-def _less(total: Any, modulus: int) -> Any:
-    """In the lanes that are as large."""
+def _reduced(total: Any, modulus: int) -> Any:
+    """Subtracts the modulus in each lane that has reached it."""
     less = total - modulus
-    return less + (less >> 63 & modulus)
+    return less + ((less >> 63) & modulus)
 
 
 @kernel
 def rough_paths(edges: Array, first_of_last_level: int, paths: Array) -> None:
-    """The paths from each state as floats, given those of the last level."""
+    """Counts the paths from each state in floats, given those of the last level. It is only for a bound."""
     for state in range(first_of_last_level - 1, 0, -1):
         for choice in range(edges.shape[1]):
             paths[state] += paths[edges[state, choice]]
 
 
-# Which counts a state must carry, and where they lie in its vector.
-#
-# A count is indexed by (marks, firsts): the marks on the cells still to be read, and how many of them
-# are the first player's. Only those that can add up to a wanted total are kept. A vector holds one row
-# for each number of marks, with no gaps:
-#
-#     marks   0 | 1 1 | 2 2 2 | 3 3 ...
-#     firsts  0 | 0 1 | 0 1 2 | 1 2 ...
-#
-# With shared pieces there is one row, in which `firsts` stands for all the marks.
-
-
 class Window:
-    """The layout at one level, with `behind` free cells read and `ahead` to go.
+    """The counts that a vector keeps at one level, with `behind` cells read and `ahead` cells to go.
 
-    `given` is the (marks, firsts) of the units that the task has fixed.
+    `given` is the total of the units that the piece has fixed, which are in neither number.
     """
 
-    def __init__(self, goal: Goal, given: tuple[int, int], behind: int, ahead: int) -> None:
+    def __init__(self, goal: Goal, given: Total, behind: int, ahead: int) -> None:
         firsts, seconds = given[1], given[0] - given[1]
         if goal.full:
             spans = [(0, ahead)]
         elif goal.shared:
             spans = [(0, min(ahead, goal.marks - firsts))]
         else:
-            most, slack, lead = goal.most_of_one_side, behind + goal.greatest_lead, firsts - seconds
+            # Neither side may have too many marks, or a lead that the cells behind could not make up for.
+            most = goal.most_of_one_side
+            lead = firsts - seconds
+            slack = behind + goal.greatest_lead
             spans = [
                 (
                     max(marks - (most - seconds), (marks - lead - slack + 1) // 2, 0),
@@ -116,39 +122,50 @@ class Window:
         self.size = sum(max(high - low + 1, 0) for low, high in spans)
 
     def places(self, totals: Iterable[Total]) -> list[int | None]:
-        """None for a count that is not kept."""
+        """The index of each total's count in a vector, or None if it is not kept."""
         rows = enumerate(self.rows.tolist(), self.fewest)
         kept = ((marks, firsts) for marks, (low, high) in rows for firsts in range(low, high + 1))
-        return list(map({total: place for place, total in enumerate(kept)}.get, totals))
+        place_of = {total: place for place, total in enumerate(kept)}
+        return [place_of.get(total) for total in totals]
 
     def recipe(self, below: Window, unit_size: int, goal: Goal) -> Array:
         """How to add up a vector from those of the level below, LANES counts at a time.
 
-        recipe[chunk] = (place to write, then for each of three choices: place to read, place of its mask)
+            recipe[chunk]:   place to write | place to read, place of its mask | the same for two more choices
+
+        A mask clears the lanes that fall outside the child's row.
         """
         recipe = np.zeros((self.size // LANES + len(self.rows), 7), np.int64)
         steps = np.array([goal.total(*choice) for choice in goal.choices]) * unit_size
-        return recipe[: _list_chunks(recipe, self.rows, below.rows, self.fewest - below.fewest, steps)]
+        chunks = _list_chunks(recipe, self.rows, below.rows, self.fewest - below.fewest, steps)
+        return recipe[:chunks]
 
 
 @kernel
 def _list_chunks(recipe: Array, rows: Array, below: Array, shift: int, steps: Array) -> int:
-    """Row 0 has the marks of row `shift` below. Returns the number of chunks."""
+    """Fills the recipe, and returns the number of chunks.
+
+    Row 0 has as many marks as row `shift` below. `steps[choice]` is the total that the choice adds.
+    """
     chunks = 0
     for choice in range(len(steps)):
-        chunks = place = source = passed = 0
+        chunks = 0
+        row_start = 0  # the place of the current row in its vector
+        source_start = rows_passed = 0  # the same for the row that it reads
         for row in range(len(rows)):
-            under = row + shift - steps[choice, 0]
-            while passed < min(under, len(below)):
-                source, passed = source + max(below[passed, 1] - below[passed, 0] + 1, 0), passed + 1
-            for first in range(rows[row, 0], rows[row, 1] + 1, LANES):
-                recipe[chunks, 0] = place + first - rows[row, 0]
-                if 0 <= under < len(below):
-                    column = first - steps[choice, 1] - below[under, 0]
-                    low, high = max(-column, 0), min(below[under, 1] - below[under, 0] + 1 - column, LANES)
-                    if low < high:
-                        recipe[chunks, 1 + 2 * choice] = source + column
-                        recipe[chunks, 2 + 2 * choice] = LANES * ((1 << high) - (1 << low))
+            source = row + shift - steps[choice, 0]
+            while rows_passed < min(source, len(below)):
+                source_start += max(below[rows_passed, 1] - below[rows_passed, 0] + 1, 0)
+                rows_passed += 1
+            for firsts in range(rows[row, 0], rows[row, 1] + 1, LANES):
+                recipe[chunks, 0] = row_start + firsts - rows[row, 0]
+                if 0 <= source < len(below):
+                    column = firsts - steps[choice, 1] - below[source, 0]
+                    low_lane = max(-column, 0)
+                    end_lane = min(below[source, 1] - below[source, 0] + 1 - column, LANES)
+                    if low_lane < end_lane:
+                        recipe[chunks, 1 + 2 * choice] = source_start + column
+                        recipe[chunks, 2 + 2 * choice] = LANES * ((1 << end_lane) - (1 << low_lane))
                 chunks += 1
-            place += max(rows[row, 1] - rows[row, 0] + 1, 0)
+            row_start += max(rows[row, 1] - rows[row, 0] + 1, 0)
     return chunks

@@ -1,11 +1,37 @@
-"""The layers method: the memo table, built ply by ply in dense arrays.
+"""The layers method: the table of `memo`, built ply by ply in dense arrays.
+
+A *shard* holds the boards on which the same cells have been played, and its *key* has a bit for each of those
+cells. Within a shard, a board is a *pattern*, with a bit for each played cell that says whose the mark is:
+
+    X . O
+    . X .        cells played: 0, 2, 4        pattern: 1, 0, 1
+    . . .
+
+A shard has an *entry* for every pattern that the turns allow, in order, so a pattern's *rank* finds its entry
+with no hashing or sorting. Of the shards that are images of one another, only that with the least key is
+kept. A *layer* is the shards of one ply, and a *link* is one cell played from one shard, with the symmetry
+that takes the result to a shard that is kept. A layer is cut into *blocks* of shards, and one task fills each
+block.
 
 Why it is right:
-- Every move from an entry is followed to a place that holds an image of its result. Images have the
-  same future, so weights that are pushed forward end as the games do, and scores and vectors that
-  are pulled back are those of the boards themselves.
-- A symmetry fixes a sequence when it fixes each played cell, which the shard alone decides. So
-  Burnside's sum for games is a weighted sum over shards, and needs no pass of its own.
+- Every move from an entry is followed to a place that holds an image of its result. Images have the same
+  future. So *weights*, which count the move sequences to an entry, end as the games do when they are pushed
+  forward. And scores and outcome vectors that are pulled back are those of the boards themselves.
+- A symmetry fixes a sequence when it fixes each played cell, which the shard alone decides. So Burnside's sum
+  for games is a weighted sum over shards, and needs no pass of its own.
+
+    counts.py      turns each question into passes
+    shards.py      shards, links, layers and blocks
+    ranks.py       follows a link from each entry to its child
+    passes.py      goes over the layers, forward or backward, with a task for each block
+    blocks.py      those tasks
+    kernels.py     their inner loops
+    values.py      a quicker task for values, under the usual rules
+    equivalent.py  strikes out equivalent moves
+    boards.py      looks boards up in the table, and lists them
+    store.py       gathers the scores into a solved table
+    budget.py      keeps a pass within the memory, by sending layers to disk
+    forecast.py    the time and memory
 """
 
 from symcount._contract import requests as ask

@@ -1,4 +1,4 @@
-"""Between boards as text and entries of the table."""
+"""Between boards as text and entries of the table: it looks boards up, and lists a layer's positions."""
 
 from __future__ import annotations
 
@@ -14,7 +14,8 @@ from symcount._methods.layers.blocks import VECTOR_ORDER
 from symcount._methods.layers.forecast import shortage
 from symcount._methods.layers.kernels import RUNNING, UNREACHED
 from symcount._methods.layers.passes import LayerArrays, Passes
-from symcount._methods.layers.shards import Geometry, patterns_at, rank_of
+from symcount._methods.layers.ranks import patterns_at, rank_of
+from symcount._methods.layers.shards import Geometry
 from symcount._rules.start import Start
 from symcount._rules.text import EMPTY
 from symcount._runtime.checkpoint import SavedArray
@@ -31,11 +32,14 @@ class Finder:
     def __init__(
         self, passes: Passes, statuses: Sequence[LayerArrays], layers: Sequence[LayerArrays]
     ) -> None:
-        self._start, self._geometry = passes.start, passes.geometry
-        self._statuses, self._layers = statuses, layers
+        self._start = passes.start
+        self._geometry = passes.geometry
+        self._statuses = statuses
+        self._layers = layers
 
     def __getstate__(self) -> dict[str, object]:
-        """With every array, wherever it is kept. A mapping holds its file open, so those are copied."""
+        """A pickle has every array, wherever it is kept. A mapped array would hold its file open, so it is
+        copied."""
 
         def copied(stored: StoredArray) -> Array:
             return stored if isinstance(stored, np.ndarray) else np.array(_load_unchanged(stored))
@@ -48,27 +52,39 @@ class Finder:
 
     @cached_property
     def _block(self) -> Callable[[int, int], list[Array]]:
+        """From a depth and a block's number to its statuses and its entries."""
         both = self._statuses, self._layers
         return lru_cache(maxsize=_OPEN_BLOCKS)(
             lambda depth, index: [load(each[depth].arrays[index]) for each in both]
         )
 
     def entry(self, marks: str) -> Array | None:
+        """None for a board that play cannot reach."""
         start, geometry = self._start, self._geometry
         played = [bit for bit, cell in enumerate(start.empty) if marks[cell] != EMPTY]
-        firsts = [i for i, bit in enumerate(played) if marks[start.empty[bit]] == start.sides[0]]
         if len(played) >= len(self._layers):
             return None
+        layer = self._layers[len(played)].layer
+
+        # The shard is that of the least image of the played cells.
         moved = geometry.group[:, played]
-        images = geometry.cell_bits[moved].sum(axis=1)
-        layer, least = self._layers[len(played)].layer, images.argmin()
-        shard = int(layer.keys.searchsorted(images[least]))
-        if shard == len(layer.keys) or layer.keys[shard] != images[least]:
+        keys = geometry.cell_bits[moved].sum(axis=1)
+        symmetry = keys.argmin()
+        shard = int(layer.keys.searchsorted(keys[symmetry]))
+        if shard == len(layer.keys) or layer.keys[shard] != keys[symmetry]:
             return None
-        bits = moved[least].tolist()
-        order = sorted(bits)
-        if (rank := rank_of(geometry, len(played), [order.index(bits[i]) for i in firsts])) is None:
+
+        # The pattern has the marks in the order of their cells' images.
+        images = moved[symmetry].tolist()
+        in_order = sorted(images)
+        ones = [
+            in_order.index(image)
+            for bit, image in zip(played, images, strict=True)
+            if marks[start.empty[bit]] == start.sides[0]
+        ]
+        if (rank := rank_of(geometry, len(played), ones)) is None:
             return None
+
         index, row = divmod(shard, layer.shards_per_block)
         for each in self._statuses, self._layers:
             _check_unchanged(each[layer.depth].arrays[index])
@@ -114,13 +130,14 @@ class Vectors(Finder):
 
 
 def listing_bytes(start: Start, classes: bool) -> int:
-    """For each entry of a layer."""
+    """What `listed` needs, for each entry of a layer."""
     return 3 * (len(start.empty) + 1) * (2 if classes else start.group_order)
 
 
 def listed(start: Start, geometry: Geometry, status: LayerArrays, classes: bool) -> Iterator[Listed]:
     """One layer's positions, or the least of each class, in order of text."""
-    group, width = geometry.group, len(start.empty) + 1
+    group = geometry.group
+    width = len(start.empty) + 1
     # A record is the marks on the start's empty cells, then the status. Records sort as text does.
     records = _records(start, geometry, status)
     shuffles = np.column_stack([group, np.full(len(group), width - 1)])
@@ -141,16 +158,20 @@ def listed(start: Start, geometry: Geometry, status: LayerArrays, classes: bool)
     for first in range(0, len(found), _TEXTS_AT_ONCE):
         some = found[first : first + _TEXTS_AT_ONCE]
         rows = some.view(np.uint8).reshape(-1, width)
-        fixers = np.full(len(some), 0 if classes else len(group))
-        for shuffle in shuffles if classes else ():
-            fixers += texts(rows, shuffle) == some
+        multiplicities = np.ones(len(some), int)
+        if classes:
+            fixers = np.zeros(len(some), int)
+            for shuffle in shuffles:
+                fixers += texts(rows, shuffle) == some
+            multiplicities = len(group) // fixers
         boards = np.tile(np.frombuffer(start.marks.encode(), np.uint8), (len(some), 1))
         boards[:, start.empty] = rows[:, :-1]
-        endings, sizes = rows[:, -1] - RUNNING, len(group) // fixers
-        yield Listed(status.layer.depth, boards.tobytes().decode(), endings.data, sizes.data)
+        endings = rows[:, -1] - RUNNING
+        yield Listed(status.layer.depth, boards.tobytes().decode(), endings.data, multiplicities.data)
 
 
 def _records(start: Start, geometry: Geometry, status: LayerArrays) -> Array:
+    """One for each entry that play reaches."""
     patterns = patterns_at(geometry, status.layer.depth)
     marks = np.array(list(map(ord, reversed(start.sides))), np.uint8)
     parts = []
@@ -161,7 +182,7 @@ def _records(start: Start, geometry: Geometry, status: LayerArrays) -> Array:
         records = np.empty((len(row), len(start.empty) + 1), np.uint8)
         records[:, -1] = entries[row, rank]
         for bit in range(len(start.empty)):
-            played = (key >> bit & 1).astype(np.uint32)
+            played = ((key >> bit) & 1).astype(np.uint32)
             records[:, bit] = np.where(played, marks[pattern & 1], ord(EMPTY))
             pattern >>= played
         parts.append(records)

@@ -1,18 +1,22 @@
-"""Strikes out a move whose result is an image of a lesser move's, under the empty board's symmetries.
+"""For `up_to="equivalent-moves"`: strikes out a move whose result is an image of the result of a move on a
+lower cell, under the empty board's symmetries.
 
-Those need not fix the start, so this works on whole boards. Each marked cell names the bit that holds
-its mark: a bit of the pattern, or one of two constant bits above it.
+Those symmetries need not fix the start, so this works on whole boards. A marked cell's *source* is the bit
+that holds its mark: a bit of the pattern, or for a mark of the start's, one of two constant bits above the
+pattern.
 """
 
 import numpy as np
 
 from symcount._methods.layers.kernels import CELL, KEY
-from symcount._methods.layers.shards import Batch
+from symcount._methods.layers.ranks import Batch
 from symcount._rules.start import Start
 from symcount._runtime.kernels import kernel
 from symcount._runtime.tasks import Array
 
-_EMPTY, _ALWAYS_ZERO, _ALWAYS_ONE = -1, 40, 41
+_EMPTY = -1
+_ALWAYS_ZERO = 40
+_ALWAYS_ONE = 41
 
 
 class EquivalentMoves:
@@ -23,6 +27,7 @@ class EquivalentMoves:
         self._start = np.array([sources.get(mark, _EMPTY) for mark in start.marks])
 
     def repeats(self, batch: Batch, patterns: Array, new_bit: int) -> Array:
+        """Which of the batch's moves to strike out."""
         repeats = np.zeros(batch.ranks.shape, np.bool_)
         new = _ALWAYS_ONE if new_bit else _ALWAYS_ZERO
         sources = self._start.copy()
@@ -35,9 +40,10 @@ def _find_repeats(
     repeats: Array, links: Array, patterns: Array, group: Array, empty: Array, sources: Array, new: int
 ) -> None:
     for link in range(len(links)):
-        played, bits = empty[links[link, CELL]], 0
+        played = empty[links[link, CELL]]
+        bits = 0
         for bit in range(len(empty)):
-            taken = links[link, KEY] >> bit & 1
+            taken = (links[link, KEY] >> bit) & 1
             sources[empty[bit]] = bits if taken else _EMPTY
             bits += taken
         for g in group:
@@ -49,7 +55,8 @@ def _find_repeats(
 
 @kernel
 def _lands_on_a_lesser_move(g: Array, sources: Array, played: int) -> bool:
-    """Whether the marked cells and the move go to the marked cells and a lesser move."""
+    """Whether `g` takes the marked cells and the move to the marked cells and one lower cell, whatever the
+    marks are. Only then is it worth trying on each pattern."""
     outside = 0
     for cell in range(len(g)):
         if (sources[cell] != _EMPTY or cell == played) and sources[g[cell]] == _EMPTY:
@@ -61,9 +68,10 @@ def _lands_on_a_lesser_move(g: Array, sources: Array, played: int) -> bool:
 
 @kernel
 def _keeps_marks(g: Array, sources: Array, played: int, new: int, marks: int) -> bool:
+    """Whether each cell's mark also matches that of its image, once the move is made."""
     for cell in range(len(g)):
         source = new if cell == played else sources[cell]
         target = new if sources[g[cell]] == _EMPTY else sources[g[cell]]
-        if source != _EMPTY and (marks >> source ^ marks >> target) & 1:
+        if source != _EMPTY and ((marks >> source) ^ (marks >> target)) & 1:
             return False
     return True

@@ -17,20 +17,34 @@ from symcount._rules.start import Start
 from symcount._rules.symmetry import list_bytes
 from symcount._runtime.resources import Resources
 
+MAX_DEPTH = 32  # the bits of a pattern
+MAX_SHARD = 1 << 31  # entries, since a rank is an int32
+LINK_BYTES = 112  # a link, and its copies while it is sorted into bundles
+VALUE_BYTES = 1 / 4
+ANYWHERE = "the table, in memory or on disk"  # for a message about what does not fit
+
+_GROUP_ARRAYS = 4
 _ALWAYS_FITS = 1 << 22  # entries
 _KEEP_EVERY_PLY = (ask.OUTCOMES, ask.SCORES, ask.VALUES, ask.PERFECT_GAMES)
 
 # Measured, on one core. A step is one move from one entry.
-_LAYER_SECONDS, _LINK_SECONDS, _IMAGE_SECONDS, _LISTED_SECONDS = 1.5e-3, 4e-7, 2e-8, 3e-6
+_LAYER_SECONDS = 1.5e-3
+_LINK_SECONDS = 4e-7
+_IMAGE_SECONDS = 2e-8  # for each link and each symmetry
+_LISTED_SECONDS = 3e-6
 _STEP_SECONDS = 6e-9
 _STEP_FACTORS = {ask.POSITIONS: 0.6, ask.GAMES: 1.33, ask.ODDS: 2, ask.PERFECT_GAMES: 7, ask.OUTCOMES: 13}
 
 
 def cost_of(request: Request[Any], resources: Resources) -> Cost:
     question, start, depth, up_to = request
-    order, boards = start.group_order, arrangements(start, depth)
+    order = start.group_order
+
+    # The size of each layer, and the time.
+    boards = arrangements(start, depth)
     small = sum(boards) < _ALWAYS_FITS
-    boards = boards[: None if small else len(survivors(start, depth))]
+    if not small:
+        boards = boards[: len(survivors(start, depth))]
     entries = [max(count // order, start.markings(played)) for played, count in enumerate(boards)]
     steps = [count * moves_at(start, t) for t, count in enumerate(entries[:-1])]
     links = [count // start.markings(played) for played, count in enumerate(steps)]
@@ -39,6 +53,8 @@ def cost_of(request: Request[Any], resources: Resources) -> Cost:
         + seconds_for(sum(links), _LINK_SECONDS + order * _IMAGE_SECONDS)
         + seconds_for(sum(steps), _STEP_SECONDS * _STEP_FACTORS.get(question, 1) / resources.cores)
     )
+
+    # The memory.
     for_group = group_bytes(start, up_to)
     if not resources.has_room_for(for_group):
         cause = shortage(for_group, resources.memory, sum(entries), "its lists of symmetries")
@@ -49,14 +65,15 @@ def cost_of(request: Request[Any], resources: Resources) -> Cost:
         return Cost(seconds, max(rows) * 3 * (depth + 1) + for_group)
 
     in_one_pass = question is ask.VALUES and not small and values_need_no_reach(start)
-    plies = [
+    layer_bytes = [
         count // round(1 / VALUE_BYTES) if in_one_pass else count * _entry_bytes(request, played)
         for played, count in enumerate(entries)
     ]
     keeps_all = question.work in _KEEP_EVERY_PLY and not in_one_pass
-    tables = sum(plies) if keeps_all else max(map(sum, pairwise([0, *plies])))
+    tables = sum(layer_bytes) if keeps_all else max(map(sum, pairwise([0, *layer_bytes])))
     link_bytes = max(links, default=0) * LINK_BYTES
-    room, refusal = resources.memory, None
+    room = resources.memory
+    refusal = None
     if not small:
         refusal = shortage(tables, room + resources.room_elsewhere, sum(entries), ANYWHERE)
         if not start.rules.columns:  # under gravity, the count of links is too rough to refuse by
@@ -71,13 +88,6 @@ def _entry_bytes(request: Request[Any], played: int) -> int:
     if request.question in (ask.GAMES, ask.ODDS):
         return min(digit_bytes(factorial(played)), 8)
     return 1 if request.question is ask.POSITIONS else 2
-
-
-MAX_DEPTH, MAX_SHARD = 32, 1 << 31  # the bits of a pattern, and the ranks
-LINK_BYTES = 112  # a link, and its copies while it is sorted into bundles
-VALUE_BYTES = 1 / 4
-_GROUP_ARRAYS = 4
-ANYWHERE = "the table, in memory or on disk"
 
 
 def working_bytes(entry_bytes: int) -> int:
@@ -98,7 +108,7 @@ def group_bytes(start: Start, up_to: str | None = None) -> int:
 
 
 def values_need_no_reach(start: Start) -> bool:
-    """Whether `blocks.value` can skip the pass that finds the reachable boards. If games end early, that
+    """Whether `values.py` can skip the pass that finds the reachable boards. If games end early, that
     pass is worth its time, since it saves the later plies."""
     plain = (ANY_LINES | {"gravity", "maker"}).covers(start.rules)
     return plain and not start.rules.below and len(survivors(start, len(start.empty))) > len(start.empty) > 0

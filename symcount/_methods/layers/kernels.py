@@ -1,9 +1,12 @@
 """The inner loops of the layers method.
 
-    table[row, rank]    an entry: the row is a shard of one block, the rank is a pattern's place
-    links[link]         (PARENT row, CHILD row, the parent's KEY, the CELL played, the SYMMETRY applied)
+    table[row, rank]    an entry of a block: the row is a shard, and the rank is that of a pattern
+    links[link]         PARENT row | CHILD row | the parent's KEY | the CELL played | the SYMMETRY applied
     ranks[link, i]      the child's rank for the parent's entry `offset + i`, or NO_MOVE
-    lines[line]         (its cells, its ends, the BIT of the side that makes it, the STATUS that it gives)
+    lines[line]         its CELLS | its ENDS | the BIT of the side that makes it | the STATUS that it gives
+
+An entry's *status* is UNREACHED, or else RUNNING plus the kind of line that has ended its game. A line's ends
+matter only under `exact`, where they must not hold the line's own mark.
 
 Keys are signed words that are only shifted and masked, so bit 63 is a cell like any other.
 """
@@ -14,16 +17,17 @@ from symcount._rules.rules import LOSING_LINE
 from symcount._runtime.kernels import count_ones, inlined, kernel, subroutine
 from symcount._runtime.tasks import Array
 
-PARENT, CHILD, KEY, CELL, SYMMETRY = range(5)
+LINK_FIELDS = 5
+PARENT, CHILD, KEY, CELL, SYMMETRY = range(LINK_FIELDS)
+CELLS, ENDS, BIT, STATUS = range(4)
 NO_CELL = NO_MOVE = -1
-BIT, STATUS = 2, 3
-UNREACHED, RUNNING = 0, 1  # an entry that play reaches has one more than its ending
-_CHUNK = 4096
+UNREACHED, RUNNING = 0, 1
+CHUNK = 4096  # entries, which stay in the processor's cache while every line is tried on them
 
 
 @kernel
 def list_patterns(patterns: Array, ones: int) -> None:
-    """The least numbers with so many ones, in order."""
+    """The least numbers with so many 1s, in order (Gosper's hack)."""
     pattern = (1 << ones) - 1
     for rank in range(len(patterns)):
         patterns[rank] = pattern
@@ -38,26 +42,24 @@ def list_links(
     first: int,
     keys: Array,
     running: Array,
-    needs: Array,
+    supports: Array,
     image_bits: Array,
     every_symmetry: bool,
 ) -> int:
-    """From the `running` shards, numbered from `first`, with each child as its key. Returns their number.
+    """Lists the links from the `running` shards, whose rows begin at `first`. Returns their number.
 
-    needs[cell]    the bit of the cell that must be played before it, if any. With none at all, the links
-                   lead from each shard to itself, by each other symmetry that keeps its key.
+    A link's CHILD is its key for now. See `Geometry` for the other arguments.
     """
-    count, images = 0, np.empty(image_bits.shape[1], np.int64)
+    images = np.empty(image_bits.shape[1], np.int64)
+    count = 0
     for row in range(len(keys)):
-        key, images[:] = keys[row], 0
-        for cell in range(len(image_bits)):
-            for g in range(len(images) if key >> cell & 1 else 0):
-                images[g] |= image_bits[cell, g]
-        for g in range(1, 0 if len(needs) else len(images)):
-            if images[g] == key:
-                count = _add_link(links, count, first + row, first + row, key, NO_CELL, g)
-        for cell in range(len(needs) if running[row] else 0):
-            if key & (1 << cell | needs[cell]) == needs[cell]:
+        if not running[row]:
+            continue
+        key = keys[row]
+        _find_images(images, key, image_bits)
+        for cell in range(len(supports)):
+            is_playable = key & (1 << cell | supports[cell]) == supports[cell]
+            if is_playable:
                 least = key | 1 << cell
                 for g in range(len(images)):
                     least = min(least, images[g] | image_bits[cell, g])
@@ -69,10 +71,36 @@ def list_links(
     return count
 
 
+@kernel
+def list_self_links(links: Array, first: int, keys: Array, image_bits: Array) -> int:
+    """The same, for `Geometry.self_links`."""
+    images = np.empty(image_bits.shape[1], np.int64)
+    count = 0
+    for row in range(len(keys)):
+        _find_images(images, keys[row], image_bits)
+        for g in range(1, len(images)):
+            if images[g] == keys[row]:
+                count = _add_link(links, count, first + row, first + row, keys[row], NO_CELL, g)
+    return count
+
+
+@subroutine
+def _find_images(images: Array, key: int, image_bits: Array) -> None:
+    for g in range(len(images)):
+        images[g] = 0
+    for cell in range(len(image_bits)):
+        if (key >> cell) & 1:
+            for g in range(len(images)):
+                images[g] |= image_bits[cell, g]
+
+
 @inlined
 def _add_link(links: Array, count: int, parent: int, child: int, key: int, cell: int, symmetry: int) -> int:
-    links[count, PARENT], links[count, CHILD], links[count, KEY] = parent, child, key
-    links[count, CELL], links[count, SYMMETRY] = cell, symmetry
+    links[count, PARENT] = parent
+    links[count, CHILD] = child
+    links[count, KEY] = key
+    links[count, CELL] = cell
+    links[count, SYMMETRY] = symmetry
     return count + 1
 
 
@@ -80,39 +108,46 @@ def _add_link(links: Array, count: int, parent: int, child: int, key: int, cell:
 def follow_links(
     ranks: Array, links: Array, patterns: Array, group: Array, new_bit: int, half: int, tables: Array
 ) -> None:
-    """Fills `ranks`. A pattern is looked up in two halves, and so is its image.
+    """Fills `ranks`. A link inserts the new bit into a pattern and permutes the bits. That is done by looking
+    up the pattern's low and high halves, and the result's rank is looked up in the same way.
 
     tables[0], tables[1]    given: what a low and a high half add to a rank
-    tables[2], tables[3]    scratch: the images of a low and a high half
+    tables[2], tables[3]    working space: the images of a low and a high half, under the current link
     """
     low_ranks, high_ranks, low_images, high_images = tables[0], tables[1], tables[2], tables[3]
-    low, alike = (1 << half) - 1, np.empty(64, np.int64)
-    alike[:] = -1
+    low = (1 << half) - 1
+    link_by_place = np.empty(64, np.int64)
+    link_by_place[:] = -1
     for link in range(len(links)):
         key, played, g = links[link, KEY], links[link, CELL], group[links[link, SYMMETRY]]
-        if not links[link, SYMMETRY]:  # under the identity, only the new bit's place matters
-            place = count_ones(key & (1 << played) - 1)
-            if alike[place] >= 0:
-                same, out = ranks[alike[place]], ranks[link]
+
+        # Under the identity, only the new bit's place matters, so an earlier link may have the same ranks.
+        if not links[link, SYMMETRY]:
+            place = count_ones(key & ((1 << played) - 1))
+            if link_by_place[place] >= 0:
+                same, out = ranks[link_by_place[place]], ranks[link]
                 for i in range(len(out)):
                     out[i] = same[i]
                 continue
-            alike[place] = link
-        child = 0
+            link_by_place[place] = link
+
+        # Fill the tables of images. Each bit of the pattern doubles the known part of its half's table.
+        child_key = 0
         for cell in range(len(g)):
-            if key >> cell & 1 or cell == played:
-                child |= 1 << g[cell]
+            if (key >> cell) & 1 or cell == played:
+                child_key |= 1 << g[cell]
         low_images[0] = high_images[0] = 0
         if played != NO_CELL:
-            low_images[0] = new_bit << count_ones(child & ((1 << g[played]) - 1))
+            low_images[0] = new_bit << count_ones(child_key & ((1 << g[played]) - 1))
         bit = 0
         for cell in range(len(g)):
-            if key >> cell & 1:
-                moved = 1 << count_ones(child & ((1 << g[cell]) - 1))
+            if (key >> cell) & 1:
+                moved = 1 << count_ones(child_key & ((1 << g[cell]) - 1))
                 row, known = (2, 1 << bit) if bit < half else (3, 1 << (bit - half))
                 for part in range(known):
                     tables[row, known + part] = tables[row, part] | moved
                 bit += 1
+
         for i in range(len(patterns)):
             pattern = np.int64(patterns[i])
             image = np.int64(low_images[pattern & low] | high_images[pattern >> half])
@@ -122,12 +157,15 @@ def follow_links(
 @kernel
 def masks_on(key: int, lines: Array) -> Array:
     """The lines that lie on a shard's cells. For each: the bits of a pattern to look at, what they must
-    be, and the status that it then has."""
-    masks, count = np.empty((len(lines), 3), np.uint32), 0
+    be, and the status that the entry then has."""
+    masks = np.empty((len(lines), 3), np.uint32)
+    count = 0
     for line in range(len(lines)):
-        if lines[line, 0] & key == lines[line, 0]:
-            cells, ends = _among(key, lines[line, 0]), _among(key, lines[line, 1] & key)
-            masks[count, 0], masks[count, 1] = cells | ends, cells if lines[line, BIT] else ends
+        if lines[line, CELLS] & key == lines[line, CELLS]:
+            cells = _among(key, lines[line, CELLS])
+            ends = _among(key, lines[line, ENDS] & key)
+            masks[count, 0] = cells | ends
+            masks[count, 1] = cells if lines[line, BIT] else ends
             masks[count, 2] = lines[line, STATUS]
             count += 1
     return masks[:count]
@@ -145,11 +183,11 @@ def _among(key: int, cells: int) -> int:
 
 @kernel
 def mark_endings(status: Array, keys: Array, patterns: Array, lines: Array) -> None:
-    """Of the entries that play reaches. Where there are several lines, the last one counts."""
+    """Sets the status of each reached entry that has a line. Of several lines, the last counts."""
     for row in range(len(keys)):
         masks = masks_on(keys[row], lines)
-        for begin in range(0, len(patterns), _CHUNK):
-            entries, chunk = status[row, begin : begin + _CHUNK], patterns[begin : begin + _CHUNK]
+        for begin in range(0, len(patterns), CHUNK):
+            entries, chunk = status[row, begin : begin + CHUNK], patterns[begin : begin + CHUNK]
             for line in range(len(masks)):
                 looked_at, needed, ended = masks[line, 0], masks[line, 1], np.uint8(masks[line, 2])
                 for i in range(len(chunk)):
@@ -159,6 +197,7 @@ def mark_endings(status: Array, keys: Array, patterns: Array, lines: Array) -> N
 
 @kernel
 def spread_reach(children: Array, parents: Array, links: Array, ranks: Array, offset: int) -> None:
+    """The children of running entries become RUNNING, until `mark_endings` has seen them."""
     for link in range(len(links)):
         child, parent = children[links[link, CHILD]], parents[links[link, PARENT], offset:]
         for i in range(ranks.shape[1]):
@@ -198,7 +237,7 @@ def pull_scores(parents: Array, children: Array, links: Array, ranks: Array, off
 
 @kernel
 def count_kinds(counts: Array, kinds: Array) -> None:
-    """counts[row, kind - 1], for the kinds from 1 up."""
+    """Fills counts[row, kind - 1] with the row's entries of each kind. Kind 0 is not counted."""
     for row in range(len(kinds)):
         entries = kinds[row]
         for kind in range(counts.shape[1]):
@@ -210,15 +249,16 @@ def count_kinds(counts: Array, kinds: Array) -> None:
 
 @kernel
 def sum_and_stop(sums: Array, digits: Array, status: Array) -> None:
-    """sums[row, ending], for one digit of the weights. Games that have a line go no further."""
+    """Fills sums[row, ending], for one digit of the weights. It then clears the weights of the entries that
+    have a line, since those games go no further."""
     for row in range(len(status)):
         weights, entries = digits[row], status[row]
-        running = lost = every = 0
+        running = lost = total = 0
         for i in range(len(entries)):
             weight = np.int64(weights[i])
             goes_on = weight * (entries[i] == RUNNING)
             running += goes_on
             lost += weight * (entries[i] == RUNNING + LOSING_LINE)
-            every += int(weight)
+            total += int(weight)
             weights[i] = goes_on
-        sums[row, 0], sums[row, 1], sums[row, 2] = running, every - running - lost, lost
+        sums[row, 0], sums[row, 1], sums[row, 2] = running, total - running - lost, lost

@@ -1,13 +1,19 @@
 """The memo method: the core idea, in three steps.
 
-    canonical   A board's key is the least of its images, and its multiplicity is how many they are.
-    table       One entry for each key that play reaches, with the entries that its moves lead to.
-    vectors     An entry's outcome vector is its own outcome, then the sum of its children's vectors.
+    canonical.py   A board's key is the least of its images, and its multiplicity is how many they are.
+    table.py       One entry for each key that play reaches, with the entries that its moves lead to.
+    vectors.py     An entry's outcome vector is its own outcome, then the sum of its children's vectors.
+
+In tic-tac-toe, for example, an X in any corner has the same key. That entry has the multiplicity 4, and is
+four of the empty board's nine children.
 
 Why it is right: a symmetry that fixes the start maps games to games, so the boards of a class have the same
 future. Games need no multiplicity, because a vector describes one board, and each move adds its child's
 vector once, whichever image the child is stored as. Positions do need it, because the table holds one
-board of each class and all of them are to be counted. `vectors` checks the one against the other.
+board of each class and all of them are to be counted. `vectors.py` checks the one against the other.
+
+Then `counts.py` answers each question from the table, with `sequences.py` for games up to symmetry.
+`fills.py` needs only the first step, and `forecast.py` estimates the cost.
 
 It needs only the standard library. It serves small boards and late positions, and is the reference for
 the other methods.

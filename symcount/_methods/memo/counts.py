@@ -1,4 +1,4 @@
-"""Each question as a fold over the memo table."""
+"""Answers each question from the memo table."""
 
 from __future__ import annotations
 
@@ -30,12 +30,12 @@ def games(request: Request[list[Row]], job: Job) -> list[Row]:
 def odds(request: Request[list[Row]], job: Job) -> list[Row]:
     from fractions import Fraction
 
-    start, table = request.start, build_table(request.start, request.depth, job)
+    start = request.start
+    table = build_table(start, request.depth, job)
     root = add_up_vectors(start, table, job, share=lambda moves: Fraction(1, moves))[root_of(table)]
     rows = by_outcome(start, by_length(start, root))
-    self_check(
-        sum(sum(row) - row.unfinished for row in rows) + rows[-1].unfinished == 1, "the odds add up to 1"
-    )
+    finished = sum(sum(row) - row.unfinished for row in rows)
+    self_check(finished + rows[-1].unfinished == 1, "the odds add up to 1")
     return rows
 
 
@@ -46,6 +46,8 @@ def outcomes(request: Request[Outcomes], job: Job) -> Outcomes:
 
 
 class _Vectors(NamedTuple):
+    """The table behind `outcome_table`."""
+
     start: Start
     by_key: dict[int, OutcomeVector]
 
@@ -111,7 +113,9 @@ def values(request: Request[list[Row]], job: Job) -> list[Row]:
 
 
 def perfect_games(request: Request[list[Row]], job: Job) -> list[Row]:
-    start, table = request.start, build_table(request.start, request.depth, job)
+    """Drops each move that changes the value, and counts the games that are left."""
+    start = request.start
+    table = build_table(start, request.depth, job)
     score = _minimax(start, table)
     for played, layer in enumerate(table):
         for entry in layer.values():
@@ -144,7 +148,8 @@ def _scores_by_key(start: Start, job: Job) -> dict[int, int]:
 def _minimax(start: Start, table: Table) -> dict[Entry, int]:
     score: dict[Entry, int] = {}
     for played, layer in reversed(list(enumerate(table))):
-        flip, final = start.flip(played), [start.score(played, ending) for ending in start.rules.endings]
+        flip = start.flip(played)
+        final = [start.score(played, ending) for ending in start.rules.endings]
         for entry in layer.values():
             score[entry] = max((flip * score[child] for child in entry.children), default=final[entry.ending])
         if played < len(start.empty):  # a score of 0 does not say how long a draw lasts

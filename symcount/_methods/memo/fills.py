@@ -19,22 +19,23 @@ def fills(request: Request[list[FillRow]], job: Job) -> list[FillRow]:
     _, start, _, up_to = request
     cells, group = start.rules.cells, start.symmetries
     o_bits, x_bits = mark_images("O", group), mark_images("X", group)
+    # For each cell: its O on the board itself, and what turning that to X does to each image.
     flips = [(o_bits[cell][0], list(map(xor, o_bits[cell], x_bits[cell]))) for cell in start.empty]
 
     all_o = board_of(start.marks.replace(".", "O"))
     classes = {all_o: [all_o] * len(group)}
     rows: list[FillRow] = []
     while classes:
-        counts: Counter[tuple[bool, ...]] = Counter()
+        counts: Counter[tuple[bool, ...]] = Counter()  # by whether X has a line, and whether O has
         following = {}
         for done, (key, images) in enumerate(classes.items()):
             if done % _REPORT_EVERY == 0:
                 job.report(f"fills with {len(rows)} more X's", done, len(classes))
             has_line = tuple(bool(start.play.completed(key, mark)) for mark in "XO")
             weight = 1 if up_to == SYMMETRY else multiplicity(images)
-            counts[has_line] += (
-                fixed_in_class(start, marks_of(key, cells), weight) if start.fixed_by else weight
-            )
+            if start.fixed_by:
+                weight = fixed_in_class(start, marks_of(key, cells), weight)
+            counts[has_line] += weight
             for o_bit, flip in flips:
                 if images[0] & o_bit:
                     flipped = list(map(xor, images, flip))

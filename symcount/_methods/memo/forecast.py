@@ -10,9 +10,12 @@ from symcount._rules.start import Start
 from symcount._runtime.resources import Resources
 
 _ENTRY_BYTES = 900
-_FRACTIONS_FACTOR = 5
+_FRACTIONS_FACTOR = 5  # an entry takes so many times as long for odds
 _SMALL_TABLE = 1000  # entries, which are not worth a closer look
-_ENTRY_SECONDS, _MOVE_SECONDS, _IMAGE_SECONDS, _LISTED_SECONDS = 1e-5, 1.2e-6, 1e-7, 4e-6
+_ENTRY_SECONDS = 1e-5
+_MOVE_SECONDS = 1.2e-6
+_IMAGE_SECONDS = 1e-7
+_LISTED_SECONDS = 4e-6
 
 
 def cost_of(request: Request[Any], resources: Resources) -> Cost:
@@ -23,7 +26,7 @@ def cost_of(request: Request[Any], resources: Resources) -> Cost:
         boards = positions_by_depth(start, depth)
     classes = [-(-count // order) for count in boards]
     entries = sum(classes)
-    expanded = classes if question is FILLS else classes[:depth]
+    expanded = classes if question is FILLS else classes[:depth]  # those whose moves are followed
     moves = sum(count * moves_at(start, t) for t, count in enumerate(expanded))
     canonicalized = moves if question is FILLS else entries + max(entries - sum(expanded), 0) * depth // 2
     images = (canonicalized + 3 * start.rules.cells) * order * (1 + start.rules.cells // 128)

@@ -1,4 +1,4 @@
-"""Games under each reading of "up to symmetry"."""
+"""Games under the two meanings of "up to symmetry": equivalent moves, and orbits of whole games."""
 
 from collections import Counter
 
@@ -11,7 +11,8 @@ from symcount._rules.symmetry import Permutation
 
 
 def one_move_of_each_class(start: Start, table: Table) -> Moves:
-    """Moves are equivalent under the empty board's group, which may be larger than the table's."""
+    """Two moves are equivalent if their results are images under the empty board's group. That may be larger
+    than the table's group, which has to fix the start."""
     if start.rules.group_order == start.group_order:
         return lambda entry: set(entry.children)
     group, cells = start.rules.group, start.rules.cells
@@ -22,7 +23,8 @@ def one_move_of_each_class(start: Start, table: Table) -> Moves:
 def orbits_of_games(start: Start, table: Table, vectors: dict[Entry, OutcomeVector]) -> OutcomeVector:
     """Counts one sequence of each orbit: the one that always plays the least of the cells that the
     symmetries still unbroken can exchange. Once none is left, the table has the rest."""
-    cells, width = start.rules.cells, len(start.rules.endings)
+    cells = start.rules.cells
+    width = len(start.rules.endings)  # of one length's part of a vector
     orbits = [0] * (len(table) * width)
 
     def entry_of(board: int, played: int) -> Entry:
@@ -32,12 +34,14 @@ def orbits_of_games(start: Start, table: Table, vectors: dict[Entry, OutcomeVect
     for played in range(len(table)):
         following: Counter[tuple[int, tuple[Permutation, ...]]] = Counter()
         for (board, unbroken), count in ways.items():
-            entry, goes_on = entry_of(board, played), len(unbroken) > 1
-            for place, sequences in enumerate(vectors[entry][: width if goes_on else None], played * width):
+            entry = entry_of(board, played)
+            is_symmetric = len(unbroken) > 1
+            counted_here = vectors[entry][:width] if is_symmetric else vectors[entry]
+            for place, sequences in enumerate(counted_here, played * width):
                 orbits[place] += count * sequences
-            for cell, _, child in (
-                start.play.moves(board, start.options[played]) if goes_on and entry.children else ()
-            ):
+            if not (is_symmetric and entry.children):
+                continue
+            for cell, _, child in start.play.moves(board, start.options[played]):
                 # Perfect play has left some children out.
                 if cell == min(g[cell] for g in unbroken) and entry_of(child, played + 1) in entry.children:
                     following[child, tuple(g for g in unbroken if g[cell] == cell)] += count

@@ -28,27 +28,28 @@ class Entry:
 
 Layer = dict[int, Entry]  # the entries at one depth, by key
 Table = list[Layer]
-_Running = tuple[Entry, Images]  # with the images of some member of its class
+_Running = tuple[Entry, Images]  # an entry from which play goes on, with the images of one of its boards
 
 
 def build_table(start: Start, depth: int, job: Job) -> Table:
     play, group = start.play, start.symmetries
     images_of_move = {mark: mark_images(mark, group) for mark in "XO"}
-    root = Entry(board_of(start.marks), 1, 1, start.ending)
+    root = Entry(board_of(start.marks), multiplicity=1, sequences=1, ending=start.ending)
     table = [{root.key: root}]
     running: list[_Running] = [] if start.ending else [(root, [root.key] * len(group))]
     members = {root.key: root}  # every image of the running boards, so that each is canonicalized once
     for played, options in enumerate(start.options[:depth], 1):
-        parents, earlier, running, members = running, members, [], {}
+        parents, earlier_members = running, members
+        running, members = [], {}
         layer: Layer = {}
         table.append(layer)
-        for parent, images in _watched(parents, running, table, start, job):
+        for parent, images in _with_progress(parents, running, table, start, job):
             for cell, mark, board in play.moves(images[0], options):
                 if (child := members.get(board)) is None:
                     child_images = list(map(or_, images, images_of_move[mark][cell]))
                     key = canonicalize(child_images)
                     if (child := layer.get(key)) is None:
-                        sequences = _sequences(board, options, earlier)
+                        sequences = _sequences(board, options, earlier_members)
                         ending = play.ending(board, cell, mark)
                         child = layer[key] = Entry(key, multiplicity(child_images), sequences, ending)
                         if not ending and played < depth:
@@ -68,7 +69,8 @@ def check_room(entries: int, expanding: int, start: Start, job: Job) -> None:
 
 
 def _sequences(board: int, options: list[Option], earlier: dict[int, Entry]) -> int:
-    """The sum over the ways to take back the last move. It makes no use of multiplicities."""
+    """The move sequences that reach a board, as a sum over the ways to take back the last move. This makes no
+    use of multiplicities, so that it can check them."""
     total = 0
     for _, _, bit, _, _ in options:
         if board & bit and (parent := earlier.get(board ^ bit)):
@@ -76,7 +78,7 @@ def _sequences(board: int, options: list[Option], earlier: dict[int, Entry]) -> 
     return total
 
 
-def _watched(
+def _with_progress(
     parents: list[_Running], children: list[_Running], table: Table, start: Start, job: Job
 ) -> Iterable[_Running]:
     """The parents, with a look at the progress and the memory between each few."""

@@ -27,18 +27,18 @@ def add_up_vectors(
     moves: Moves | None = None,
     share: Callable[[int], Any] | None = None,
 ) -> dict[Entry, OutcomeVector]:
-    """`moves` picks among an entry's children. With `share`, each of n moves counts as `share(n)`."""
+    """`moves` picks among an entry's children. For odds, each of n moves counts as `share(n)`."""
     endings = start.rules.endings
-    own = [tuple(int(ending == kind) for kind in endings) for ending in endings]
+    own_outcome = [tuple(int(ending == kind) for kind in endings) for ending in endings]
     vectors: dict[Entry, OutcomeVector] = {}
-    for ahead, layer in enumerate(reversed(table)):
-        job.report("adding up", ahead, len(table))
+    for plies_ahead, layer in enumerate(reversed(table)):
+        job.report("adding up", plies_ahead, len(table))
         for entry in layer.values():
             children = [vectors[child] for child in (moves(entry) if moves else entry.children)]
-            onward = map(sum, zip(*children)) if children else (0,) * (ahead * len(endings))  # noqa: B905
+            onward = map(sum, zip(*children)) if children else (0,) * (plies_ahead * len(endings))  # noqa: B905
             if share and children:
                 onward = map(share(len(children)).__mul__, onward)
-            vectors[entry] = (*own[entry.ending], *onward)
+            vectors[entry] = (*own_outcome[entry.ending], *onward)
     return vectors
 
 

@@ -1,12 +1,20 @@
-"""The planes method: the values of all positions of a small board, 64 at a time.
+"""The planes method: the values of all the positions of a small board, 64 with each instruction.
+
+It makes no use of symmetry. The empty cells are cut into two *halves*, and a board is a *pattern* of marks on
+each. The boards with given numbers of X's and O's on each half form a matrix of bits:
+
+                      patterns on the second half
+                    +---------------------------+
+    patterns on     |  1 if the board is won    |        A second *plane* of bits says if it is not lost.
+    the first half  +---------------------------+
 
 Why it is right:
-- The empty cells are cut into two halves, and a board is a pattern on each. Those with given numbers of marks
-  on each half form a matrix, with a row for each pattern on one and a column for each on the other.
-- A move on the first half changes the row alone. So the best such move is an OR of whole rows of the next
-  ply, which are *planes* of bits. The other half's moves are the same in the transposed matrix.
+- A move on the first half changes the row alone. So the best such move, for all the boards of a row at once,
+  is an OR of whole rows of the next ply. The second half's moves are the same in the transposed matrix.
 - Without gravity, every line-free board is a position. A board with lines is one if they are all the last
   mover's and share a cell that play has marked, which can have been the last move.
+
+All of it is in `counts.py`.
 """
 
 from symcount._contract.description import PLAIN, Cost, Method
@@ -23,7 +31,9 @@ from symcount._runtime.startup import Kernels
 _MAX_EMPTY = 20
 
 # Measured, on one core.
-_PLY_SECONDS, _BOARD_SECONDS, _BOARD_BYTES = 4e-4, 4e-10, 0.12
+_PLY_SECONDS = 4e-4
+_BOARD_SECONDS = 4e-10
+_BOARD_BYTES = 0.12
 
 
 def _cost_of(request: Request[list[Row]], resources: Resources) -> Cost:

@@ -2,7 +2,8 @@
 
     matrix[row, plane, word]    a bit for each column. Rows and columns are padded to a multiple of 64.
 
-Plane 0 has the boards that the last mover wins, and plane 1 those that the last mover does not lose.
+Plane 0 has the boards that the last mover wins, and plane 1 those that the last mover does not lose. Sides 0
+and 1 are those of `Start.sides`.
 """
 
 from __future__ import annotations
@@ -22,74 +23,98 @@ from symcount._runtime.kernels import count_ones, kernel, subroutine
 from symcount._runtime.tasks import Array
 
 _NO_MATRIX = np.zeros((0, 2, 0), np.int64)
-_PADDING = -1
+_PADDING = -1  # in place of a pattern or a move
+_ALL = -1  # a word of 1s
 
 
 class Half:
     """The patterns on some cells, grouped by the number of each side's marks.
 
+    groups[firsts, seconds]          the patterns with so many marks of each side, padded to a multiple of 64
     sets[side, pattern]              the side's cells, as bits
-    children[side, pattern, cell]    the place in its own group of the pattern after that move
+    children[side, pattern, cell]    the pattern after that move, by its place in its own group
     """
 
     def __init__(self, cells: int) -> None:
-        marked = np.indices((3,) * cells, np.int8).reshape(cells, 3**cells)[::-1].T == [[[1]], [[2]]]
-        order = np.lexsort(marked.sum(axis=2)[::-1])
-        self.cells, self.groups = cells, dict[tuple[int, int], slice]()
-        places, codes, end = np.empty_like(order), [], 0
+        self.cells = cells
+        self.groups: dict[tuple[int, int], slice] = {}
+        # A pattern's *code* has a digit in base 3 for each cell: 0 if it is empty, or else 1 + its side.
+        side_digits = np.array([1, 2])[:, None, None]
+        has_mark = side_digits == np.indices((3,) * cells, np.int8).reshape(cells, 3**cells)[::-1].T
+        unplaced = np.lexsort(has_mark.sum(axis=2)[::-1])  # the codes, in the order of their groups
+        place_in_group = np.empty_like(unplaced)
+        padded_groups = []
+        end = 0
         for firsts in range(cells + 1):
             for seconds in range(cells + 1 - firsts):
                 size = comb(cells, firsts) * comb(cells - firsts, seconds)
-                group, order = order[:size], order[size:]
-                places[group] = np.arange(size)
-                codes += [group, np.full(-size % 64, _PADDING)]
-                self.groups[firsts, seconds] = slice(end, end := end + size + -size % 64)
-        code = np.concatenate(codes)
-        is_real, marked = code != _PADDING, marked[:, code]
-        self.sets = np.where(is_real, marked @ (1 << np.arange(cells)), _PADDING)
-        after = code[:, None] + [[[1]], [[2]]] * 3 ** np.arange(cells)
-        is_move = is_real[:, None] & ~(marked[0] | marked[1])
-        self.children = np.where(is_move, places.take(after, mode="clip"), _PADDING).astype(np.int16)
+                padding = -size % 64
+                group, unplaced = unplaced[:size], unplaced[size:]
+                place_in_group[group] = np.arange(size)
+                padded_groups += [group, np.full(padding, _PADDING)]
+                self.groups[firsts, seconds] = slice(end, end + size + padding)
+                end += size + padding
+
+        codes = np.concatenate(padded_groups)
+        is_real = codes != _PADDING
+        has_mark = has_mark[:, codes]  # [side, pattern, cell]
+        self.sets = np.where(is_real, has_mark @ (1 << np.arange(cells)), _PADDING)
+        codes_after = codes[:, None] + side_digits * 3 ** np.arange(cells)
+        is_move = is_real[:, None] & ~(has_mark[0] | has_mark[1])
+        children = np.where(is_move, place_in_group.take(codes_after, mode="clip"), _PADDING)
+        self.children = children.astype(np.int16)
 
 
 def values(request: Request[list[Row]], job: Job) -> list[Row]:
-    start, empty = request.start, len(request.start.empty)
+    start = request.start
+    empty = len(start.empty)
     rows = Half(empty // 2)
     columns = Half(rows.cells + 1) if empty % 2 else rows
-    lines = [_lines(start, side, rows, columns) for side in range(2)]
-    figures, later = np.zeros((empty + 1, 3), np.int64), dict[tuple[int, int], Array]()
+    lines = [_line_planes(start, side, rows, columns) for side in range(2)]
+    figures = np.zeros((empty + 1, 3), np.int64)
+    later: dict[
+        tuple[int, int], Array
+    ] = {}  # the next ply's matrices, by each side's marks on the first half
     for depth in reversed(range(empty + 1)):
         job.report("plies", empty - depth, empty + 1)
-        mover, last, matrices = depth % 2, 1 - depth % 2, {}
-        finals = sign(start.score(depth, NO_LINE)), sign(start.score(depth, WINNING_LINE))
+        mover = depth % 2
+        last_mover = 1 - mover
+        facing_a_line = sign(start.score(depth, WINNING_LINE))
+        matrices = {}
         for (firsts, seconds), down in rows.groups.items():
-            if across := columns.groups.get(((depth + 1) // 2 - firsts, depth // 2 - seconds)):
-                matrices[firsts, seconds] = matrix = _best_moves(
-                    later.get((firsts + last, seconds + mover), _NO_MATRIX),
-                    later.pop((firsts, seconds), _NO_MATRIX),  # this is its last use
-                    rows.children[mover, down],
-                    columns.children[mover, across],
-                )
-                if depth == empty:
-                    matrix[:, 0], matrix[:, 1] = -(finals[0] > 0), -(finals[0] >= 0)
-                sides = lines[last], rows.sets[last, down], lines[mover], rows.sets[mover, down]
-                _judge(matrix, *sides, across.start // 64, finals[1], figures[depth])
+            across = columns.groups.get(((depth + 1) // 2 - firsts, depth // 2 - seconds))
+            if across is None:
+                continue
+            after_row_move = (firsts + 1, seconds) if mover == 0 else (firsts, seconds + 1)
+            matrices[firsts, seconds] = matrix = _best_moves(
+                later.get(after_row_move, _NO_MATRIX),
+                later.pop((firsts, seconds), _NO_MATRIX),  # this is its last use
+                rows.children[mover, down],
+                columns.children[mover, across],
+            )
+            if depth == empty:
+                on_full_board = sign(start.score(depth, NO_LINE))
+                matrix[:, 0] = _ALL if on_full_board > 0 else 0
+                matrix[:, 1] = _ALL if on_full_board >= 0 else 0
+            sides = lines[last_mover], rows.sets[last_mover, down], lines[mover], rows.sets[mover, down]
+            _apply_lines(matrix, *sides, across.start // 64, facing_a_line, figures[depth])
         later = matrices
     return by_value(start, figures.tolist(), request.depth)
 
 
-def _lines(start: Start, side: int, rows: Half, columns: Half) -> Array:
-    """A matrix with a row for each set that the side can have on the first half, and all the columns.
+def _line_planes(start: Start, side: int, rows: Half, columns: Half) -> Array:
+    """A matrix with a row for each set of the side's cells on the first half, and all the columns.
 
-    Plane 0 is where the side has no line, and plane 1 where it has lines that share a cell.
+    Plane 0 is where the side has no line, and plane 1 where it has lines that all share a cell.
     """
     bits = {cell: 1 << place for place, cell in enumerate(start.empty)}
     masks = [sum(map(bits.__getitem__, line)) for line in start.open_lines(start.sides[side])]
+    # For each set of cells: those that all its lines share, or -1 if it holds no line.
     shared = np.full(1 << len(bits), -1, np.int32)
     shared[masks] = masks
     _intersect_subsets(shared)
-    by_set = shared.reshape(1 << columns.cells, 1, -1)
-    planes = np.zeros((len(by_set) + 1, 2, max(by_set.shape[2], 64)), bool)  # the last is for padding
+    by_set = shared.reshape(1 << columns.cells, 1, -1)  # [set on the second half, plane, set on the first]
+    planes = np.zeros((len(by_set) + 1, 2, max(by_set.shape[2], 64)), bool)  # the last row is for _PADDING
     planes[:-1, :, : by_set.shape[2]] = np.hstack([by_set < 0, by_set > 0])
     words = np.packbits(planes, axis=2, bitorder="little").view("<i8")
     return _transposed(words[columns.sets[side]])
@@ -105,7 +130,7 @@ def _intersect_subsets(table: Array) -> None:
 
 @kernel
 def _transposed(matrix: Array) -> Array:
-    """It spoils the one that it is given."""
+    """It overwrites the matrix that it is given."""
     rows, _, words = matrix.shape
     transpose_squares(matrix.reshape(rows, 2 * words))
     result = np.empty((64 * words, 2, rows // 64), np.int64)
@@ -118,7 +143,10 @@ def _transposed(matrix: Array) -> Array:
 
 @kernel
 def _best_moves(by_row: Array, by_column: Array, row_children: Array, column_children: Array) -> Array:
-    """The OR of the planes after each move. It spoils `by_column`."""
+    """The OR, over all moves, of the next ply's planes: where the mover can win, and can avoid losing.
+
+    `by_row` and `by_column` are the matrices that moves on each half lead to. It overwrites `by_column`.
+    """
     matrix = np.zeros((len(column_children), 2, len(row_children) // 64), np.int64)
     if len(by_column):
         _add_children(matrix, _transposed(by_column), column_children)
@@ -138,30 +166,35 @@ def _add_children(parents: Array, later: Array, children: Array) -> None:
 
 
 @kernel
-def _judge(
+def _apply_lines(
     matrix: Array,
-    lasts_lines: Array,
-    lasts_sets: Array,
+    last_movers_lines: Array,
+    last_movers_sets: Array,
     movers_lines: Array,
     movers_sets: Array,
     first_word: int,
     facing_a_line: int,
     figures: Array,
 ) -> None:
-    """From the best moves to the planes. Adds up the positions that the mover loses, draws and wins."""
-    ends_won, ends_held = -np.int64(facing_a_line > 0), -np.int64(facing_a_line >= 0)
-    positions = held = won = 0
+    """Turns the result of `_best_moves` into this ply's planes, in which a board with a line has the value
+    `facing_a_line`. Adds to `figures` the positions that the mover loses, draws and wins."""
+    if_ended_wins = _ALL if facing_a_line > 0 else 0
+    if_ended_holds = _ALL if facing_a_line >= 0 else 0
+    positions = held = won = 0  # to *hold* is to win or draw
     for row in range(len(matrix)):
-        last, mover = lasts_sets[row], movers_sets[row]
-        for word in range(matrix.shape[2] if last != _PADDING else 0):
-            free = movers_lines[mover, 0, first_word + word]
-            running = free & lasts_lines[last, 0, first_word + word]
-            ended = free & lasts_lines[last, 1, first_word + word]
-            wins = running & matrix[row, 0, word] | ended & ends_won
-            holds = running & matrix[row, 1, word] | ended & ends_held
-            matrix[row, 0, word], matrix[row, 1, word] = ~holds, ~wins
+        last_movers, movers = last_movers_sets[row], movers_sets[row]
+        if last_movers == _PADDING:
+            continue
+        for word in range(matrix.shape[2]):
+            mover_has_no_line = movers_lines[movers, 0, first_word + word]
+            running = mover_has_no_line & last_movers_lines[last_movers, 0, first_word + word]
+            ended = mover_has_no_line & last_movers_lines[last_movers, 1, first_word + word]
+            wins = (running & matrix[row, 0, word]) | (ended & if_ended_wins)
+            holds = (running & matrix[row, 1, word]) | (ended & if_ended_holds)
+            matrix[row, 0, word], matrix[row, 1, word] = ~holds, ~wins  # as the last mover sees them
             positions += count_ones(running | ended)
-            held, won = held + count_ones(holds), won + count_ones(wins)
+            held += count_ones(holds)
+            won += count_ones(wins)
     figures[0] += positions - held
     figures[1] += held - won
     figures[2] += won

@@ -1,17 +1,32 @@
-"""The ring method: the games and positions of 4x4x4.
+"""The ring method: the games and positions of Qubic, which is four in a row on 4x4x4.
+
+Call a coordinate *outer* if it is 0 or 3, and *inner* if it is 1 or 2. That parts the cube into eight
+*blocks* of eight cells, and every line has two cells in each of two blocks. The corners (ooo) and the centre
+(iii) are the *hub*. The other six blocks form a ring:
+
+      ooi --- oii --- oio          Each link is a *joint* of four lines.
+       |               |           Each block also has *spokes*, which are its lines to the hub.
+      ioi --- ioo --- iio
 
 Why it is right:
-- Games follow from the number of line-free boards, as `line_free` shows.
-- The cube parts into eight blocks, and every line has two cells in each of two blocks (`cube`). Fix the marks
-  on the *hub*: the corners and the centre. The other six blocks form a ring, with four lines at each *joint*.
-- By inclusion and exclusion, each of those lines is left free, or is forced to be one player's and counts
-  negatively. So a joint has 81 states, a block is a matrix of polynomials in the two players' marks, and the
-  line-free boards are the trace of the six matrices' product (`blocks`, `trace`).
-- Patterns on the hub that leave the same lines open, up to symmetry and an exchange of the players, have the
-  same trace. It is found once, with their multiplicity as a weight (`counts`).
+- Games follow from the number of *line-free* boards, on which nobody has a line. `_arithmetic/line_free.py`
+  shows how.
+- Fix a *pattern* of marks on the hub. Each spoke is then a condition on one block alone.
+- By inclusion and exclusion, each line of a joint is either left free, or forced to be one player's and
+  counted negatively. So a joint has 3⁴ = 81 states, and a block is an 81 x 81 matrix of polynomials in the
+  two players' marks. The line-free boards are the trace of the six matrices' product.
+- Patterns that leave the same spokes open, up to symmetry and an exchange of the players, have the same
+  trace. It is found once, with their multiplicity as a weight.
 - The moves that make a line follow from the line-free boards too. Two lines share at most one cell, so a won
-  board has one last move, unless it has a *lone* line. Then any new mark on that can have been the last, and
-  all but one are *surplus*. To sum those, a player's line gets the weight surplus·ε, and not 0, with ε² = 0.
+  board has just one possible last move, unless its line is a *lone* line. Then any new mark on that line can
+  have been the last, and all but one of them are *surplus*. To sum the surplus, a player's line gets the
+  weight surplus·ε in place of 0, where ε² = 0. Each player has such an ε.
+
+    cube.py    the blocks, joints, spokes and symmetries
+    counts.py  turns each question into a sum of traces
+    hubs.py    sorts the patterns on the hub into classes
+    blocks.py  the matrices
+    trace.py   the kernels that multiply them
 """
 
 from math import comb
@@ -29,20 +44,26 @@ from symcount._runtime.startup import Kernels
 _DISTINCT = 0.945  # for each empty cell of the hub, the share of patterns that do not merge with another
 
 # Measured, on one core.
-_SET_UP_SECONDS, _CLASS_SECONDS, _TRACE_SECONDS = 2, 2e-4, 0.008
-_LONE_LINES = 3.5  # times as long
-_PATTERN_BYTES, _THREAD_BYTES = 250, 30 << 20
+_SET_UP_SECONDS = 2  # to sort the patterns of an empty hub
+_CLASS_SECONDS = 2e-4
+_TRACE_SECONDS = 0.008  # for one class, with all 48 cells of the ring to fill
+_TIME_FOR_POSITIONS = 3.5  # times that for games
+_PATTERN_BYTES = 250
+_THREAD_BYTES = 30 << 20
 
 
 def _cost_of(request: Request[Any], resources: Resources) -> Cost:
     start, depth = request.start, request.depth
     free = sum(cell in start.empty for cell in cube_of(start.rules.lines).hub)
-    most = range(min((depth + 1) // 2, free) + 1)
-    patterns = sum(comb(free, a) * comb(free - a, b) for a in most for b in most) // len(symmetries_of(start))
-    classes = int(patterns * _DISTINCT**free) // (1 if start.ply else 2) + 1
-    marks = min(len(start.empty) - free, 2 * depth)
-    tracing = classes * (_CLASS_SECONDS + _TRACE_SECONDS * (marks / 48) ** 4)
-    tracing *= _LONE_LINES if request.question is POSITIONS else 1
+    marks_in_hub = range(min((depth + 1) // 2, free) + 1)  # of one player
+    patterns = sum(comb(free, a) * comb(free - a, b) for a in marks_in_hub for b in marks_in_hub)
+    patterns //= len(symmetries_of(start))
+    exchanges = 1 if start.ply else 2
+    classes = int(patterns * _DISTINCT**free) // exchanges + 1
+    marks_in_ring = min(len(start.empty) - free, 2 * depth)
+    tracing = classes * (_CLASS_SECONDS + _TRACE_SECONDS * (marks_in_ring / 48) ** 4)
+    if request.question is POSITIONS:
+        tracing *= _TIME_FOR_POSITIONS
     seconds = 0.1 + _SET_UP_SECONDS / 2 ** (16 - free) + tracing / resources.cores
     memory = patterns * _PATTERN_BYTES + resources.threads_in_a_process * _THREAD_BYTES
     return Need("ring method", classes, "patterns").cost(seconds, memory, resources, DAY)

@@ -1,4 +1,4 @@
-"""The cube as a hub and a ring. A cell's block says which of its coordinates are inner ones, 1 or 2."""
+"""The cube as a hub and a ring, and its symmetries."""
 
 from collections import defaultdict
 from functools import lru_cache
@@ -11,7 +11,7 @@ from symcount._rules.symmetry import Permutation
 Cells = tuple[int, ...]
 
 _POINTS = list(product(range(4), repeat=3))
-_BLOCK_OF = [tuple(0 < at < 3 for at in point) for point in _POINTS]
+_BLOCK_OF = [tuple(0 < at < 3 for at in point) for point in _POINTS]  # which coordinates are inner
 
 
 class Cube(NamedTuple):
@@ -24,10 +24,11 @@ class Cube(NamedTuple):
 
 @lru_cache(maxsize=1)
 def cube_of(lines: tuple[Cells, ...]) -> Cube:
-    between = defaultdict(list)
+    between = defaultdict(list)  # the lines of each pair of blocks
     for line in lines:
         between[frozenset(_BLOCK_OF[cell] for cell in line)].append(line)
     blocks = sorted(set(_BLOCK_OF))
+    # A block of the hub has lines to every other block. In the ring, each has lines to the next.
     hub = [block for block in blocks if all(frozenset([block, b]) in between for b in blocks if b != block)]
     ring = [next(block for block in blocks if block not in hub)]
     while rest := [b for b in blocks if b not in hub + ring and frozenset([ring[-1], b]) in between]:
@@ -42,7 +43,7 @@ def cube_of(lines: tuple[Cells, ...]) -> Cube:
 
 
 def symmetries_of(start: Start) -> list[Permutation]:
-    """Those of all 192 that fix the start, whatever group the game has.
+    """Those of Qubic's 192 symmetries that fix the start, whatever group the game has.
 
     A line's coordinates stay, rise or fall. So it stays a line when the axes are shuffled or reversed, and
     when all three are renumbered alike in a way that commutes with reversing.
@@ -51,8 +52,11 @@ def symmetries_of(start: Start) -> list[Permutation]:
     renumberings = [(0, 1, 2, 3), (0, 2, 1, 3), (1, 0, 3, 2), (1, 3, 0, 2)]
     marked = [cell for cell, mark in enumerate(start.marks) if cell not in start.empty]
 
-    def image(cell: int, to: Cells, axes: Cells, flips: Cells) -> int:
-        return cell_at[tuple(to[_POINTS[cell][axis]] ^ flip for axis, flip in zip(axes, flips, strict=True))]
+    def image(cell: int, renumbering: Cells, axes: Cells, flips: Cells) -> int:
+        point = (renumbering[_POINTS[cell][axis]] for axis in axes)
+        return cell_at[
+            tuple(at ^ flip for at, flip in zip(point, flips, strict=True))
+        ]  # ^ 3 reverses an axis
 
     return [
         tuple(image(cell, *motion) for cell in range(len(_POINTS)))
@@ -62,5 +66,5 @@ def symmetries_of(start: Start) -> list[Permutation]:
 
 
 def surplus(start: Start, line: Cells) -> int:
-    """If it is a board's only line, how many more moves than one can have been the last."""
+    """If this is a board's only line, how many more moves than one can have been the last."""
     return sum(cell in start.empty for cell in line) - 1

@@ -12,7 +12,7 @@ from symcount._runtime.tasks import Array, Result, Task
 from symcount._views.wording import argument, size_text
 
 # Tasks are made a round at a time, so that memory does not grow with the sample.
-_ROUND = 128
+_ROUND = 128  # tasks
 
 
 class Plan(NamedTuple):
@@ -41,12 +41,10 @@ def run_batches(job: Job, plan: Plan, batches: int, sampler: Sampler) -> Iterato
     size, larger = divmod(plan.samples, batches)
     rounds = parts(batches, _ROUND)
     for number in range(rounds):
-        tasks = [
-            Task(
-                f"{batch}-of-{batches}", partial(_sample, sampler, size + (batch < larger), plan.seed, batch)
-            )
-            for batch in range(number * _ROUND, min((number + 1) * _ROUND, batches))
-        ]
+        tasks = []
+        for batch in range(number * _ROUND, min((number + 1) * _ROUND, batches)):
+            own_size = size + 1 if batch < larger else size
+            tasks.append(Task(f"{batch}-of-{batches}", partial(_sample, sampler, own_size, plan.seed, batch)))
         stage = f"sampling, round {number + 1:,} of {rounds:,}" if rounds > 1 else "sampling"
         yield from (result.figures for result in job.run(stage, tasks))
 
@@ -63,7 +61,7 @@ def summed(batches: Iterator[Sequence[int]]) -> list[int]:
 
 
 def parts(whole: int, largest: int) -> int:
-    """Into how many parts `whole` must be cut."""
+    """Into how many parts `whole` must be cut, if none may pass `largest`."""
     return -(-whole // largest)
 
 

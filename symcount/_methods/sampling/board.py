@@ -29,10 +29,10 @@ class FlatBoard(NamedTuple):
     empty: Array
     below: Array  # for each cell, the empty cell that it waits for, or -1
     lines: Lists  # the cells of each line
-    ends: Lists  # and its ends
+    ends: Lists  # under `exact`, the cells that would make each line too long
     through: Lists  # the lines through each cell
-    by_ending: list[tuple[int, int]]  # where the winning lines begin and end, and any losing ones
-    counts: Array  # for each side, -1 if its lines end the game, and otherwise 0
+    by_ending: list[tuple[int, int]]  # the range of the winning lines, and then that of any losing ones
+    lines_count: Array  # for each side, a word of 1s if its lines end the game, and otherwise 0
     sides: list[list[int]]  # for each depth, those that a move can put
     can_mix: bool  # all line-free boards of one ply are reached by equally many sequences
 
@@ -42,7 +42,8 @@ class FlatBoard(NamedTuple):
 
 
 def flat_board(start: Start) -> FlatBoard:
-    rules, marks, empty = start.rules, start.marks, set(start.empty)
+    rules, marks = start.rules, start.marks
+    empty = set(start.empty)
     lines = [line for line in rules.ending_lines if not {"X", "O"} <= {marks[cell] for cell in line.cells}]
     through: list[list[int]] = [[] for _ in marks]
     for number, line in enumerate(lines):
@@ -57,7 +58,7 @@ def flat_board(start: Start) -> FlatBoard:
         ends=flat([line.ends for line in lines]),
         through=flat(through),
         by_ending=list(pairwise(sum(line.ending <= ending for line in lines) for ending in rules.endings)),
-        counts=np.array([-(side in rules.marks_that_count) for side in start.sides]),
+        lines_count=np.array([-1 if side in rules.marks_that_count else 0 for side in start.sides]),
         sides=sides_by_depth(start),
         can_mix=max(below) < 0 and not rules.exact,
     )
@@ -74,12 +75,12 @@ def flat(lists: Sequence[Sequence[int]]) -> Lists:
 
 def marks_needed(start: Start, mark: str, ending: int = WINNING_LINE) -> int:
     """The fewest further marks that make such a line: more than the empty cells if none do."""
-    lacks = (len(line.cells) for line in start.live_lines(mark) if line.ending == ending)
-    return min(lacks, default=len(start.empty) + 1)
+    missing = (len(line.cells) for line in start.live_lines(mark) if line.ending == ending)
+    return min(missing, default=len(start.empty) + 1)
 
 
 def possible_endings(start: Start) -> dict[int, list[int]]:
-    """By depth, the kinds of line for which the mark that has just been put has marks enough."""
+    """By depth, the kinds of line that a move could complete, going by the numbers of marks alone."""
     kinds = start.rules.endings[1:]
     needed = {(mark, ending): marks_needed(start, mark, ending) for mark in "XO" for ending in kinds}
 
@@ -96,9 +97,9 @@ def possible_endings(start: Start) -> dict[int, list[int]]:
 def sequences_without_wins(start: Start, depth: int) -> list[int]:
     """For each depth up to this one, the move sequences that there would be if no line ended play."""
     heights = start.room_in_columns
-    loose = len(start.empty) - sum(heights)
+    loose = len(start.empty) - sum(heights)  # the cells that are in no column
     counts = [perm(loose, moves) for moves in range(min(loose, depth) + 1)]
-    for height in heights:
+    for height in heights:  # shuffle one more column's moves in among the others
         without, counts = counts, [0] * min(len(counts) + height, depth + 1)
         for elsewhere, count in enumerate(without):
             for here in range(min(height, depth - elsewhere) + 1):

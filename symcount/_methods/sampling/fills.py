@@ -45,12 +45,14 @@ class FillFigures(NamedTuple):
 
 def fills(start: Start, p: Fraction, plan: Plan, job: Job) -> tuple[FillFigures, list[FillFigures]]:
     """The odds of all fills, and of those with each number of new X's."""
-    tosses, board = len(start.empty), flat_board(start)
+    tosses = len(start.empty)
+    board = flat_board(start)
     check_room(job, 6 * 8 * _WORDS_AT_ONCE)
     work = 2 * len(board.lines.items) + 16 * lanes.rows_for(board.cells)
     batches = parts(plan.samples, lanes.LANES * parts(_BATCH_WORK, work))
     xs = board.owned[:, start.sides.index("X")]
     counts = summed(run_batches(job, plan, batches, partial(_toss_boards, board, xs, p)))
+    # By the number of new X's, and by outcome.
     rows = [counts[at : at + 4] for at in range(4 * start.marks.count("X"), len(counts), 4)][: tosses + 1]
 
     floors, ceilings = (_binomial_chances(tosses, p, way) for way in (WORKING_DOWN, WORKING_UP))
@@ -59,7 +61,7 @@ def fills(start: Start, p: Fraction, plan: Plan, job: Job) -> tuple[FillFigures,
     self_check(seen == plan.samples, "every fill has an outcome that its marks allow")
 
     def chance_of(among: Sequence[int]) -> Interval:
-        """That the number of new X's is one of these. It needs no sample."""
+        """The chance that the number of new X's is one of these. It needs no sample."""
         if possible.keys() <= set(among):
             return ONE
         low = reduce(WORKING_DOWN.add, (floors[x] for x in among))
@@ -67,6 +69,7 @@ def fills(start: Start, p: Fraction, plan: Plan, job: Job) -> tuple[FillFigures,
         return rounded(low, low, high) if high else ZERO
 
     def figure(outcome: int, among: Sequence[int]) -> Interval:
+        """The chance of this outcome with one of these numbers of X's. It is exact if the rules settle it."""
         allowing = [x for x in among if outcome in possible.get(x, ())]
         if not allowing:
             return ZERO
@@ -99,6 +102,7 @@ def _possible_outcomes(start: Start) -> list[set[int]]:
     x_needs, o_needs = marks_needed(start, "X"), marks_needed(start, "O")
 
     def may_have_line(marks: int, needed: int) -> set[int]:
+        """0 for no, and 1 for yes."""
         if marks < needed:
             return {0}
         return {1} if needed == 0 or marks == tosses else {0, 1}
@@ -110,7 +114,7 @@ def _possible_outcomes(start: Start) -> list[set[int]]:
 
 
 def _toss_boards(board: FlatBoard, xs: Array, p: Fraction, size: int, randomness: Randomness) -> list[int]:
-    """For each number of X's on the full board, the fills with each outcome."""
+    """For each number of X's on the full board, the fills with each outcome. `xs` are the start's X's."""
     rows = lanes.rows_for(board.cells)
     lines = np.arange(len(board.lines.starts) - 1, dtype=np.uint32)
     counts = np.zeros(4 * (board.cells + 1), np.int64)
@@ -131,7 +135,8 @@ def _toss_boards(board: FlatBoard, xs: Array, p: Fraction, size: int, randomness
 
 
 def _biased_bits(p: Fraction, shape: tuple[int, int], randomness: Randomness) -> Array:
-    """Each bit is set with chance exactly `p`: it is the binary digit of p at which a coin first stops."""
+    """Each bit is set with chance exactly `p`: toss a fair coin for each binary digit of p in turn, and take
+    the digit at which it first shows heads."""
     bits, tossing = np.zeros(shape, np.int64), np.full(shape, -1, np.int64)
     while p and tossing.any():
         stopping = tossing & randomness.words(*shape)

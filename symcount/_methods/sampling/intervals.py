@@ -1,4 +1,4 @@
-"""Figures with their intervals, as Decimals: a float ends at 171!."""
+"""Figures with their confidence intervals. They are Decimals, since a count can overflow a float."""
 
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 from functools import lru_cache
@@ -12,9 +12,14 @@ def _context(digits: int, rounding: str) -> Context:
     return Context(digits, rounding, MIN_EMIN, MAX_EMAX, capitals=1, clamp=0, flags=[], traps=[])
 
 
-_WAYS = ROUND_HALF_EVEN, ROUND_FLOOR, ROUND_CEILING
-WORKING, WORKING_DOWN, WORKING_UP = (_context(40, way) for way in _WAYS)
-_NEAREST, _DOWN, _UP = (_context(15, way) for way in _WAYS)
+# For arithmetic.
+WORKING = _context(40, ROUND_HALF_EVEN)
+WORKING_DOWN = _context(40, ROUND_FLOOR)
+WORKING_UP = _context(40, ROUND_CEILING)
+# For the figures that are reported.
+_NEAREST = _context(15, ROUND_HALF_EVEN)
+_DOWN = _context(15, ROUND_FLOOR)
+_UP = _context(15, ROUND_CEILING)
 
 
 class Interval(NamedTuple):
@@ -80,10 +85,15 @@ def _least_chance(hits: int, trials: int, confidence: float) -> float:
         return tail / trials
     if hits == trials:
         return 1 + expm1(log(tail) / trials)
-    seen, limit = (hits - 1) / trials, normal_quantile(confidence) ** 2 / (2 * trials)
+    # Bisect for the chance at which the Kullback-Leibler divergence from what was seen meets the limit.
+    seen = (hits - 1) / trials
+    limit = normal_quantile(confidence) ** 2 / (2 * trials)
     low, high = 0.0, seen
     while low < (chance := (low + high) / 2) < high:
         gap = seen - chance
         divergence = seen * log1p(gap / chance) + (1 - seen) * log1p(-gap / (1 - chance))
-        low, high = (chance, high) if divergence > limit else (low, chance)
+        if divergence > limit:
+            low = chance
+        else:
+            high = chance
     return max(low, tail / trials)

@@ -4,7 +4,8 @@
     transposed:  marks[64 * block + lane, word]  bit i is cell 64 * block + i of that board
 
 Sliced, a line is the AND of its cells' rows, whatever its shape. Transposed, a board's cells can be
-counted and picked. Where there are two sides, a row holds side 0's words and then side 1's.
+counted and picked. A *block* is 64 rows. Where there are two sides, a row holds side 0's words and then side
+1's.
 """
 
 import numpy as np
@@ -23,7 +24,7 @@ def rows_for(cells: int) -> int:
 @inlined
 def _nth_bit(word: int, rank: int) -> int:
     """The position of the set bit that has `rank` set bits below it."""
-    position = 0
+    position = 0  # by binary search, with masks in place of branches
     for halving in range(6):
         width = 32 >> halving
         lower = count_ones((word >> position) & ((1 << width) - 1))
@@ -36,7 +37,7 @@ def _nth_bit(word: int, rank: int) -> int:
 @inlined
 def _pick(random: int, choices: int) -> int:
     """One of up to 1,024 choices, each as likely as the next to within 2**-53."""
-    return (random & (1 << 53) - 1) * choices >> 53
+    return ((random & ((1 << 53) - 1)) * choices) >> 53
 
 
 @kernel
@@ -61,7 +62,7 @@ def tally_fills(transposed: Array, x_lines: Array, o_lines: Array, size: int, co
     slots = np.empty(words, np.int64)
     for lane in range(LANES):
         for word in range(words):
-            slots[word] = (x_lines[word] >> lane & 1) + 2 * (o_lines[word] >> lane & 1)
+            slots[word] = ((x_lines[word] >> lane) & 1) + 2 * ((o_lines[word] >> lane) & 1)
         for block in range(0, len(transposed), LANES):
             row = transposed[block + lane]
             for word in range(words):
@@ -72,8 +73,9 @@ def tally_fills(transposed: Array, x_lines: Array, o_lines: Array, size: int, co
 
 @kernel
 def list_moves(marks: Array, living: Array, empty: Array, below: Array, moves: Array) -> int:
-    """Sets moves[cell, word] where the cell is legal, and gives how many that is."""
-    words, count = len(living), 0
+    """Sets moves[cell, word] where the cell is legal on the `living` boards, and returns how many that is."""
+    words = len(living)
+    count = 0
     moves.fill(0)
     for cell in empty:
         support = below[cell]
@@ -95,12 +97,12 @@ def strike_moves(
     own = side * words
     whole, nearly = np.empty(words, np.int64), np.empty(words, np.int64)
     for line in range(len(starts) - 1):
-        whole.fill(-1)
-        nearly.fill(-1)  # all of the line's cells, but one at most
+        whole.fill(-1)  # the boards that have all the line's cells so far
+        nearly.fill(-1)  # and those that miss one at most
         for at in range(starts[line], starts[line + 1]):
             row = marks[cells[at], own:]
             for word in range(words):
-                nearly[word] = nearly[word] & row[word] | whole[word]
+                nearly[word] = (nearly[word] & row[word]) | whole[word]
                 whole[word] &= row[word]
         for at in range(end_starts[line], end_starts[line + 1]):
             for word in range(words):
@@ -117,14 +119,16 @@ def strike_moves(
 
 
 @kernel
-def breed(parents: Array, side: int, safe: Array, safe_moves: int, random: Array, children: Array) -> None:
+def resample(parents: Array, side: int, safe: Array, safe_moves: int, random: Array, children: Array) -> None:
     """Makes `len(random) - 1` children, each a parent plus a safe move. The arrays are transposed.
     With either piece, `safe` has the rows for this side and then those for the next.
 
-    Parents lie along a line, each as long as its safe moves, and an evenly spaced comb picks them. So
-    every safe move expects the same number of children, and few parents are lost by chance.
+    This is systematic resampling: the parents lie end to end, each as long as its number of safe moves, and
+    evenly spaced points pick them. So every safe move expects the same number of children, and few parents
+    are lost by chance. `credit` is how far the current parent reaches past the next point.
     """
-    size, words = len(random) - 1, safe.shape[1]
+    size = len(random) - 1
+    words = safe.shape[1]
     credit = -(random[size] % safe_moves)
     born = child_lane = child_word = 0
     for lane in range(LANES):
@@ -134,23 +138,28 @@ def breed(parents: Array, side: int, safe: Array, safe_moves: int, random: Array
                 choices += count_ones(safe[row, word])
             credit += choices * size
             while credit > 0:
-                rank = _pick(random[born], choices)
+                # Copy the parent.
                 for block in range(0, len(parents), LANES):
                     children[block + child_lane, child_word] = parents[block + lane, word]
                     children[block + child_lane, words + child_word] = parents[block + lane, words + word]
+                # Pick one of its safe moves, and make it.
+                rank = _pick(random[born], choices)
                 block = 0
                 while rank >= count_ones(safe[block + lane, word]):
                     rank -= count_ones(safe[block + lane, word])
                     block += LANES
-                bit, column = 1 << _nth_bit(safe[block + lane, word], rank), side * words + child_word
-                if block >= len(parents):
-                    block, column = block - len(parents), column + words
+                bit = 1 << _nth_bit(safe[block + lane, word], rank)
+                column = side * words + child_word
+                if block >= len(parents):  # the move is among the next side's rows
+                    block -= len(parents)
+                    column += words
                 children[block + child_lane, column] |= bit
                 credit -= safe_moves
                 born += 1
                 child_word += 1
                 if child_word == words:
-                    child_lane, child_word = child_lane + 1, 0
+                    child_lane += 1
+                    child_word = 0
 
 
 @kernel
@@ -169,13 +178,15 @@ def mix(
     cells: Array,
     through_starts: Array,
     through: Array,
-    counts: Array,
+    lines_count: Array,
     random: Array,
 ) -> None:
     """For each row of `random`, exchanges two cells on the boards where that makes no line.
 
     An exchange undoes itself, so line-free boards that were equally likely stay so. A random half of
     the boards sit it out, which parts the children of one parent.
+
+        a row of `random`:   a bit for each board that takes part ... | one cell | the other cell
     """
     words = marks.shape[1] // 2
     boards = np.empty(2 * words, np.int64)
@@ -191,7 +202,8 @@ def mix(
             find_lines(
                 marks, starts, cells, through[through_starts[cell] : through_starts[cell + 1]], whole, found
             )
+        # Undo it where it made a line.
         for word in range(words):
-            made = found[word] & counts[0] | found[words + word] & counts[1]
+            made = (found[word] & lines_count[0]) | (found[words + word] & lines_count[1])
             boards[word] = boards[words + word] = bits[word] & made
         _exchange(marks[one], marks[other], boards)

@@ -22,14 +22,15 @@ def longest_without_a_line(start: Start) -> int:
 
 def _room_for(start: Start, mark: str) -> int:
     """No line-free board has more of this mark on the cells that are now empty."""
-    # A line that has ends may be filled and still not count.
+    # Under `exact`, a line that has ends may be filled and still not count.
     lines = sorted((line.cells for line in start.live_lines(mark) if not line.ends), key=len)
     partners: defaultdict[int, set[int]] = defaultdict(set)
     for one, other in (cells for cells in lines if len(cells) == 2):
         partners[one].add(other)
         partners[other].add(one)
 
-    free, room = set(start.empty), 0
+    free = set(start.empty)  # the cells that no chosen line or clique covers
+    room = 0
     for cells in lines:
         if free.issuperset(cells):
             free.difference_update(_clique_of(cells, partners, free) if len(cells) == 2 else cells)
@@ -39,7 +40,8 @@ def _room_for(start: Start, mark: str) -> int:
 
 def _clique_of(pair: tuple[int, ...], partners: dict[int, set[int]], free: set[int]) -> list[int]:
     """The pair, and as many free cells as can join it, the lowest first."""
-    clique, candidates = list(pair), free & partners[pair[0]] & partners[pair[1]]
+    clique = list(pair)
+    candidates = free & partners[pair[0]] & partners[pair[1]]
     while candidates:
         clique.append(min(candidates))
         candidates &= partners[clique[-1]]

@@ -1,4 +1,12 @@
-"""Random play: plays whole games, and counts where they end."""
+"""Random play: plays whole games, and counts where they end.
+
+Each side has a counter for each line, and several counters share a word:
+
+    word:  | top bit, count | top bit, count | ... |
+
+A counter starts as far below its top bit as the line has cells to go. So a move is a few additions, and one
+mask shows whether it made a line. Under `exact`, a mark on one of a line's ends takes one away.
+"""
 
 from collections import Counter
 from functools import partial
@@ -19,14 +27,17 @@ from symcount._runtime.tasks import Array, stop_if_abandoned
 # Work is counted in visits to a cell or a line, as if every game filled the board.
 _BATCH_WORK = 1 << 25
 _CELL_WORK = 8
+_DRAWN_AT_ONCE = 1 << 14  # random words
+_EITHER = 2  # in place of a side: the move may put either mark
 
 
 def odds(start: Start, plan: Plan, job: Job) -> Sequences:
-    last, endings = len(start.empty), possible_endings(start)
-    ended: dict[tuple[int, int], int] = {}
+    last = len(start.empty)
+    endings = possible_endings(start)
+    ended: dict[tuple[int, int], int] = {}  # games, by depth and kind of line
     if endings:
         playout = playout_of(start)
-        check_room(job, 8 * (DRAWN_AT_ONCE + len(playout.counters)))
+        check_room(job, 8 * (_DRAWN_AT_ONCE + len(playout.counters)))
         work = sum(len(line.cells) for line in start.rules.ending_lines) + _CELL_WORK * last
         batches = parts(plan.samples, parts(_BATCH_WORK, work))
         *ends, full = summed(
@@ -39,7 +50,9 @@ def odds(start: Start, plan: Plan, job: Job) -> Sequences:
         return frequency(hits, plan.samples, plan.confidence)
 
     by_line: list[dict[str | None, Interval]] = [{} for _ in range(last + 1)]
-    line_free, running, wins = [ONE] * (last + 1), plan.samples, Counter[str | None]()
+    line_free = [ONE] * (last + 1)
+    running = plan.samples
+    wins = Counter[str | None]()
     for (depth, ending), games in ended.items():
         running -= games
         wins[start.outcome(depth, ending)] += games
@@ -49,24 +62,15 @@ def odds(start: Start, plan: Plan, job: Job) -> Sequences:
     return Sequences(by_line, line_free, [ONE, *line_free[:-1]], chances, total=ONE)
 
 
-# Plays random games. Each side has a counter for each line, and several counters share a word:
-#
-#     word:  | top bit, count | top bit, count | ... |
-#
-# A counter starts as far below its top bit as the line has cells to go. So a move is a few additions, and
-# one mask shows whether it made a line. Under `exact`, a mark on one of a line's ends takes one away.
-
-DRAWN_AT_ONCE = 1 << 14
-_EITHER = 2
-
-
 class Playout(NamedTuple):
-    legal: Array  # at the start
+    """The first arguments of `_play`."""
+
+    legal: Array  # the cells that can be played at the start
     above: Array  # for each cell, the one that a mark there makes legal, or -1
     sides: Array  # for each depth, the one that a move puts, or _EITHER
     counters: Array  # the first side's words, then the second's
     winning_words: int  # of each side. Those of the losing lines follow
-    top_bits: int
+    top_bits: int  # of all the counters in a word
     starts: Array  # a mark on `cell` adds steps[i] to word words[i], for i in starts[cell]:starts[cell + 1]
     words: Array
     steps: Array
@@ -87,23 +91,25 @@ def playout_of(start: Start) -> Playout:
             (line for line in rules.ending_lines if line.ending == ending), key=_along_its_direction
         )
         for number, (cells, ends, _) in enumerate(lines):
-            if not (field := number % per_word):
+            shift = number % per_word * width
+            if not shift:
                 counters[0].append(0)
                 counters[1].append(0)
             changes = dict.fromkeys(cells, 1) | dict.fromkeys(ends, -1)
             for mark, own in zip(start.sides, counters, strict=True):
                 # A side whose lines do not count starts too low to reach the top bit.
-                empty = top - len(cells) if mark in rules.marks_that_count else len(ends)
-                own[-1] += empty + sum(changes[c] for c in changes if start.marks[c] == mark) << field * width
+                count = top - len(cells) if mark in rules.marks_that_count else len(ends)
+                count += sum(change for cell, change in changes.items() if start.marks[cell] == mark)
+                own[-1] += count << shift
             for cell, change in changes.items():
-                steps[cell][len(counters[0]) - 1] += change << field * width
+                steps[cell][len(counters[0]) - 1] += change << shift
         last_words[ending] = len(counters[0])
 
     starts, words = flat([list(step) for step in steps])
     return Playout(
         legal=np.array(start.playable, np.uint32),
         above=np.array([start.rules.above.get(cell, -1) for cell in range(len(steps))], np.int64),
-        sides=np.array([_EITHER if sides[1:] else sides[0] for sides in sides_by_depth(start)]),
+        sides=np.array([_EITHER if len(sides) > 1 else sides[0] for sides in sides_by_depth(start)]),
         counters=np.array(counters, np.int64).ravel(),
         winning_words=last_words[WINNING_LINE],
         top_bits=sum(top << field * width for field in range(per_word)),
@@ -126,7 +132,7 @@ def play_games(playout: Playout, endings: range, size: int, randomness: Randomne
     ends = np.zeros((len(endings) - 1) * (last + 1) + 1, np.int64)
     while size:
         stop_if_abandoned()
-        size -= _play(*playout, randomness.words(min(DRAWN_AT_ONCE, size * last)), size, ends)
+        size -= _play(*playout, randomness.words(min(_DRAWN_AT_ONCE, size * last)), size, ends)
     return list(map(int, ends))
 
 
@@ -145,7 +151,10 @@ def _play(
     most: int,
     ends: Array,
 ) -> int:
-    """Plays up to `most` games, while `random` has words enough for the longest. Returns how many."""
+    """Plays up to `most` games, while `random` has words enough for the longest. Returns how many.
+
+    ends:   won at depth 0, 1, ... last | lost at depth 0, 1, ... last, under `losing` | a full board
+    """
     last = len(sides)
     legal, counters = np.empty_like(first_legal), np.empty_like(first_counters)
     played = used = 0
@@ -154,10 +163,12 @@ def _play(
             legal[at] = first_legal[at]
         for at in range(len(counters)):
             counters[at] = first_counters[at]
-        choices, end = len(legal), len(ends) - 1
+        choices = len(legal)
+        end = len(ends) - 1
         for depth in range(last):
-            pick = np.uint64((random[used] & (1 << 53) - 1) * choices >> 53)
-            side = random[used] >> 53 & 1 if sides[depth] == _EITHER else sides[depth]
+            # The low 53 bits of a random word pick the cell, and the next bit picks the mark.
+            pick = np.uint64(((random[used] & ((1 << 53) - 1)) * choices) >> 53)
+            side = (random[used] >> 53) & 1 if sides[depth] == _EITHER else sides[depth]
             used += 1
             cell = legal[pick]
             if above[cell] >= 0:
@@ -165,7 +176,8 @@ def _play(
             else:
                 choices -= 1
                 legal[pick] = legal[choices]
-            own, changed = np.uint64(side * (len(counters) >> 1)), 0
+            own = np.uint64(side * (len(counters) >> 1))  # the side's first word
+            changed = 0
             for at in range(np.uint64(starts[cell]), np.uint64(starts[cell + 1])):
                 word = own + words[at]
                 counters[word] += steps[at]

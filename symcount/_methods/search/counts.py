@@ -194,8 +194,7 @@ def _sign_of(position: Start, line_result: int) -> int:
 
 
 def _possible_scores(position: Start, winner: str) -> list[int]:
-    """The winner's score for each move at which a line could give it the game, from the latest to the
-    next."""
+    """The winner's score for each move at which a line could give it the game, the lowest first."""
     empty = len(position.empty)
     line_endings = position.rules.endings[1:]
     return [

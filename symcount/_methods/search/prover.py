@@ -1,9 +1,10 @@
 """Answers "can the player who is next reach this target?", by sharing the time between the searchers.
 
-Nobody can tell beforehand which searcher will be quickest, so they take turns, with a budget that doubles
-after each pass. Negamax settles any target in the end, and runs alone at first. If the target is 0 or 1, the
-specialists then join it where the rules allow: `attack` may prove that a player wins, and `breaker` that a
-player cannot. A specialist's YES is a proof. Its NO proves nothing, and it then drops out.
+Nobody can tell beforehand which searcher will be quickest, so they take turns. In one *cycle* each has a
+turn, and then the budget doubles. Negamax settles any target in the end, and runs alone at first. If the
+target is 0 or 1, the specialists then join it where the rules allow: `attack` may prove that a player wins,
+and `breaker` that a player cannot. A specialist's YES is a proof. Its NO proves nothing, and it then drops
+out.
 
 The shares of time are guesses, and no answer depends on them.
 """
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from symcount._methods.search.attack import Attack
     from symcount._methods.search.breaker import Breaker
 
-_PASSES_WITHOUT_SPECIALISTS = 4
+_CYCLES_WITHOUT_SPECIALISTS = 4
 _LONG_SHOT_SHARE = 1 / 32  # of the budget, for a searcher that is unlikely to settle the target
 _CELLS_FOR_A_FULL_SHARE = 28  # with more empty cells, the share of negamax falls with their cube
 _NODES_FOR_A_LOOK_UP = 4  # enough to find a verdict that is in the table already
@@ -53,24 +54,23 @@ class Prover:
 
     def reaches(self, position: Start, target: int) -> bool:
         """Whether the player who is next in an unfinished position can get at least this score."""
-        return next(answer for answer in self._passes(position, target) if answer is not None)
+        return next(answer for answer in self._cycles(position, target) if answer is not None)
 
     def move_to_reach(self, position: Start, target: int, children: Mapping[Move, Start]) -> Move | None:
         """A move to one of these unfinished positions that reaches a target which is known to be in reach.
 
-        One move's proof is most likely in the table, so every move has a short turn before any has a long
-        one.
+        One move's proof is probably in the table, so all have a short turn before any has a long one.
         """
         if (move := self._specialists_move.get((position.marks, target))) is not None:
             return move
         moves_again = position.flip(0) > 0
         childs_target = target if moves_again else 1 - target
         searches = {
-            move: self._passes(child, childs_target, look_up_first=True) for move, child in children.items()
+            move: self._cycles(child, childs_target, look_up_first=True) for move, child in children.items()
         }
         while searches:
-            for move, passes in list(searches.items()):
-                child_reaches = next(passes)
+            for move, cycles in list(searches.items()):
+                child_reaches = next(cycles)
                 if child_reaches is None:
                     continue
                 # The mover wants to reach the child's target, or wants the opponent to miss it.
@@ -103,8 +103,8 @@ class Prover:
             self._breakers[maker] = new
         return new
 
-    def _passes(self, position: Start, target: int, look_up_first: bool = False) -> Iterator[bool | None]:
-        """Yields None after each pass over the searchers, until it can yield the answer."""
+    def _cycles(self, position: Start, target: int, look_up_first: bool = False) -> Iterator[bool | None]:
+        """Yields None after each cycle, until it can yield the answer."""
         in_full = position, target, FULL_EFFORT
         if look_up_first:
             verdict, _ = self.rounds.run(self.negamax, in_full, _NODES_FOR_A_LOOK_UP)
@@ -113,10 +113,10 @@ class Prover:
         # settles the question. Each of those two targets starts with an effort of 1.
         efforts = {max(target, 1): 1, min(target, 0): 1} if self.negamax.can_reduce_effort else {}
         contenders: list[_Contender] = []
-        joining_pass = 0 if any(self._attacks.values()) else _PASSES_WITHOUT_SPECIALISTS
+        joining_cycle = 0 if any(self._attacks.values()) else _CYCLES_WITHOUT_SPECIALISTS
         for number in count():
             budget = FIRST_BUDGET << number
-            if number == joining_pass and target in (0, 1):
+            if number == joining_cycle and target in (0, 1):
                 contenders = self._contenders(position, target)
             own_share = _share_of_negamax(position) if contenders else 1
             all_shares = own_share + sum(contender.share for contender in contenders)

@@ -1,14 +1,25 @@
-"""The transfer method: the frontier idea in plain Python, with nothing to import or compile.
+"""The transfer method: counts boards without listing them, in plain Python with nothing to compile.
 
 Why it is right:
-- Games, odds and fills follow from the number of line-free boards, as `line_free` shows.
-- Decide the cells in order. All that the later cells need to know of a player is what remains of the lines
-  that the player has begun. Boards that agree in that for both players have the same
-  completions, so they are one state.
-- A state's completions are a polynomial in the two players' marks, which is held in one int (`sweep`).
+- Games, odds and fills follow from the number of *line-free* boards, on which nobody has a line.
+  `_arithmetic/line_free.py` shows how.
+- A *sweep* decides the cells one at a time. All that the later cells need to know of a player is what remains
+  of the lines that the player has begun. That is the player's *state*. Part-boards with the same pair of
+  states have the same completions, so those are counted once. In a single row with k = 3, for example, a
+  state is just how many marks in a row the player has at the end: 0, 1 or 2.
+- Classes follow by Burnside's lemma, from the boards that each symmetry fixes. Such a board has one mark all
+  along each cycle of the symmetry. So the sweep reads *units*, each of which is a cycle. In a plain count,
+  every unit is one cell.
 
-It finds and counts its boards with none of frontier's code, which makes it a second opinion. Where the
-polynomials are too large, it evaluates them modulo a prime instead (`checksum`).
+`frontier` has the same idea, but the two find and count their boards with separate code, so that each is a
+second opinion on the other.
+
+    counts.py    turns each question into counts of line-free boards
+    pieces.py    lists the units and lines of one count, and cuts it into independent pieces
+    states.py    finds one player's states
+    sweep.py     counts the boards of a piece, over pairs of states
+    checksum.py  tests another method's answer modulo a prime, where the full counts are too large
+    forecast.py  the time and memory
 """
 
 from typing import Any

@@ -63,8 +63,7 @@ def attack_for(start: Start, player: str, keeps_proofs: bool) -> "Attack | None"
 
 
 class Attack(Searcher):
-    """Its table holds the proof numbers. With `keeps_proofs`, it never drops a lemma that another rests
-    on."""
+    """Its table holds the proof numbers. With `keeps_proofs`, it drops no lemma that another rests on."""
 
     name = "attack"
     bucket_words = numbers.BUCKET_WORDS

@@ -260,7 +260,7 @@ def completing_move(board: Record, player: int, other_than: int) -> int:
 
 @subroutine
 def key_and_symmetry(board: Record, attacking: int) -> tuple[int, int]:
-    """A position's *least image* is here the one with the least hash. Its *key* is that hash with the
+    """A position's *least image* is the one with the least hash. Its *key* is that hash with the
     turn."""
     least = 0
     for symmetry in range(_images_at(board, board.ply)):

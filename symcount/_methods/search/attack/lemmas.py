@@ -84,8 +84,7 @@ def from_bytes(data: Array) -> Lemmas:
 
 @subroutine
 def look_up_lemma(board: Record, lemmas: Lemmas, key: int, symmetry: int, depth: int) -> bool:
-    """If the position is a lemma, that becomes the board's latest win, and its zone is written at the
-    depth."""
+    """If the position is a lemma, that becomes the latest win, and its zone is written at the depth."""
     zone = depth * board.cells
     slot = key & (len(lemmas.slots) - 1)
     lemma = load(lemmas.slots.ctypes.data + 8 * slot)

@@ -144,8 +144,7 @@ def _list_by_score(board: Record, tuning: Record, depth: int, limit: float) -> N
 
 @subroutine
 def choose_attack(board: Record, tuning: Record, node: Record, limit: float) -> tuple[int, float, float]:
-    """Returns the place of the child to work on, or NONE to leave; the node's number; and the child's
-    limit."""
+    """Returns the place of the child to work on (NONE to leave), the node's number and the child's limit."""
     best = NONE
     cheapest = next_cheapest = node.unlisted
     tried = 0

@@ -244,8 +244,7 @@ def _strike_out_replies(board: Record, depth: int, place: int) -> None:
     fails with either piece, where the first reply may have helped the attacker.
     """
     node = board.path[depth]
-    # Sharing lowers the levels of the win's zone, so it is done only where this position's are as low
-    # already.
+    # Sharing lowers the levels of the win's zone. Do it only if this position's are as low already.
     keeps_zone_small = board.win_null_moves < node.null_moves or node.null_moves >= board.longest - 1
     may_share = keeps_zone_small and not board.either_piece
     end = node.first

@@ -1,5 +1,4 @@
-"""Proves that a player, the *maker*, cannot force a line, because the other, the *breaker*, can block them
-all.
+"""Proves that a player, the *maker*, cannot force a line: the other, the *breaker*, can block them all.
 
 It plays the Maker-Breaker game, in which the breaker's own lines count for nothing. That only helps the
 maker, so a breaker who holds here also holds in the real game. A failure here says nothing of the real game.
@@ -91,8 +90,7 @@ class Breaker(Searcher):
     def attempt(
         self, thread: int, position: Start | Hypergraph, makers_turn: bool = False, avoid: int = 0
     ) -> Attempt:
-        """`proof.py` gives a hypergraph, whose turn it is, and cells that the zone should `avoid` if it
-        can."""
+        """`proof.py` passes a hypergraph, whose turn it is, and cells for the zone to `avoid`."""
         state = self.state(thread)
         if isinstance(position, Start):
             makers_turn = position.turn == self.maker

@@ -1,5 +1,4 @@
-"""Whether the breaker can block every set of a hypergraph. A verdict of YES means that it can, whoever is
-next.
+"""Whether the breaker can block every set of a hypergraph. YES means that it can, whoever is next.
 
 Each verdict comes with a *relevance zone*: the cells that the winner needs. The winner would still win if the
 loser had all the other cells. So once one move has lost, every move outside the zone of its refutation loses
@@ -155,8 +154,7 @@ def _evaluate(state: Record, begin: int, end: int, depth: int, avoid: int) -> tu
 
 @subroutine
 def _evaluate_answers(state: Record, begin: int, end: int, depth: int, avoid: int) -> tuple[int, int, int]:
-    """With the breaker next, evaluates its heaviest few moves, and reweighs them so that the easiest is
-    first.
+    """With the breaker next, evaluates its heaviest few moves, and reweighs them to put the easiest first.
 
     Returns the verdict, its zone so far, and the moves that are still worth a search.
     """
@@ -218,8 +216,7 @@ def _stabilizer_and_orbit(state: Record, symmetries: int, cell: int) -> tuple[in
 
 @subroutine
 def _with_dominating_cells(state: Record, begin: int, end: int, depth: int, dominated: int, zone: int) -> int:
-    """The zone, with an answer to each of the maker's moves that were not tried because they are
-    dominated."""
+    """The zone, with an answer to each move of the maker's that was left out as dominated."""
     if dominated:
         survey_cells(state, begin, end, depth)
     while dominated:

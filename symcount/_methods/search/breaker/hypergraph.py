@@ -87,8 +87,7 @@ def block(state: Record, begin: int, end: int, to: int, cells: int) -> int:
 
 @subroutine
 def survey_cells(state: Record, begin: int, end: int, depth: int) -> int:
-    """Fills `common`, and the weights: the sum of 2^-size over a cell's sets. Returns the union of the
-    sets."""
+    """Fills `common`, and the weights: the sum of 2^-size over a cell's sets. Returns the sets' union."""
     for cell in range(MOST_CELLS):
         state.weights[depth, cell] = 0
         state.common[cell] = -1

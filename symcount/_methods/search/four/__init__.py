@@ -45,8 +45,7 @@ class Four(Negamax):
         effort: int,
         kernel: Callable[[Record, int], int] = negamax.prove,
     ) -> Attempt:
-        """The effort is always full. `proof.py` gives a position as two bitboards, and a kernel of its
-        own."""
+        """The effort is always full. `proof.py` passes two bitboards, and a kernel of its own."""
         if len(self._states) == thread:
             self._states.append(new_state(self.start.rules, self._bits))
         state = self._states[thread]

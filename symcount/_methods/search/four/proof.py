@@ -155,8 +155,7 @@ def _answer(state: Record, own: int, other: int, target: int) -> tuple[int, int]
         moves &= node.other_threats
     moves &= ~(node.other_threats >> 1)
 
-    # Stack the children from place 1, and see what the table knows. A priority keeps its move in its low
-    # byte.
+    # Stack the children from place 1, and look them up. A child's move goes in its priority's low byte.
     end = 1
     best = 0  # the place of the best child that is known to succeed, or 0
     least_work = MOST_WORK

@@ -1,0 +1,122 @@
+"""Counts states without listing them, and bounds the other sizes that a count has to make room for."""
+
+from collections import Counter
+from functools import cache, lru_cache
+from math import factorial, prod
+
+from symcount._methods.columns.words import PLAYERS, TAKEN, Stems, WordBoard, added
+from symcount._runtime.tasks import stop_if_abandoned
+
+COUNT_BITS = 22  # a count of orders is handed on in digits of this size. 10! takes one digit
+
+
+class Census:
+    """The states under some stems, by their marks. With `by_player`, which is slower, by their X's too.
+
+    A polynomial is one integer, with a field of bits for each coefficient, so that it multiplies in one step.
+    """
+
+    def __init__(self, board: WordBoard, *, by_player: bool = True) -> None:
+        self._board = board
+        self._by_player = by_player
+        self._field_bits = (board.rows + 1) * board.width + board.width.bit_length() + 1
+        self._ply_bits = self._field_bits * (board.depth + 1 if by_player else 1)
+        self._up_to_depth = (1 << self._ply_bits * (board.depth + 1)) - 1  # a mask
+        self._multisets = cache(self._count_multisets)
+        self._polynomial = lru_cache(256)(self._count_states)
+        self._words = cache(self._count_words)
+
+    def by_ply(self, stems: Stems) -> list[int]:
+        """With `by_player`, only the states in which the players have had alternate turns."""
+        polynomial = self._polynomial(stems)
+        places = (self._place(ply, (ply + 1) // 2) for ply in range(self._board.depth + 1))
+        return [(polynomial >> place) & ((1 << self._field_bits) - 1) for place in places]
+
+    def total(self, stems: Stems) -> int:
+        """Over all plies. The remainder sums the fields, as a remainder modulo 9 sums decimal digits."""
+        return self._polynomial(stems) % ((1 << self._field_bits) - 1)
+
+    def _count_states(self, stems: Stems) -> int:
+        """The product, over the distinct stems, of the multisets of words that their columns can hold."""
+        if not stems:
+            return 1
+        others = stems.index(stems[-1])
+        product = self._polynomial(stems[:others]) * self._multisets(stems[-1], len(stems) - others)
+        return product & self._up_to_depth
+
+    def _count_multisets(self, stem: str, size: int) -> int:
+        """By Newton's identity: n h(n) = the sum of p(i) h(n - i), where p(i) takes each word i times."""
+        stop_if_abandoned()
+        if size == 0:
+            return 1
+        terms = (
+            words * self._multisets(stem, size - times) << self._place(times * marks, times * xs)
+            for times in range(1, size + 1)
+            for (marks, xs), words in self._words(stem).items()
+            if times * marks <= self._board.depth
+        )
+        return (sum(terms) & self._up_to_depth) // size
+
+    def _count_words(self, stem: str) -> Counter[tuple[int, int]]:
+        """The words that go with a stem, by their marks and their X's."""
+        board = self._board
+        room = min(board.height - stem.count(TAKEN), board.depth)
+        stem = added(stem)
+        words = Counter((height, self._xs(stem[:height])) for height in range(len(stem)))
+        # The words of one height, by their X's and by the run of equal marks on top.
+        top_run = stem[len(stem.rstrip(stem[-1:])) :]
+        level = Counter({(self._xs(stem), top_run): 1})
+        for height in range(len(stem), room + 1):
+            below, level = level, Counter()
+            for (xs, run), count in below.items():
+                words[height, xs] += count
+                for mark in PLAYERS:
+                    new_run = run + mark if mark in run else mark
+                    if len(new_run) < board.k:
+                        level[xs + self._xs(mark), new_run] += count
+        return words
+
+    def _xs(self, marks: str) -> int:
+        return marks.count("X") if self._by_player else 0
+
+    def _place(self, marks: int, xs: int) -> int:
+        """The lowest bit of a coefficient."""
+        return marks * self._ply_bits + (xs * self._field_bits if self._by_player else 0)
+
+
+def _even_shares(total: int, parts: int) -> list[int]:
+    return [(total + part) // parts for part in range(parts)]
+
+
+def interleavings(total: int, kinds: int) -> int:
+    """The most orders that so many things of so many kinds can have."""
+    return factorial(total) // prod(map(factorial, _even_shares(total, kinds)))
+
+
+def word_count(board: WordBoard) -> int:
+    """The words that one column can hold."""
+    return Census(board._replace(width=1), by_player=False).total(("",))
+
+
+def most_orders(board: WordBoard) -> int:
+    return interleavings(board.width, min(word_count(board), board.width))
+
+
+def count_digits(board: WordBoard) -> int:
+    """The digits in a count of orders."""
+    return -(-most_orders(board).bit_length() // COUNT_BITS)
+
+
+def most_subsets(board: WordBoard) -> int:
+    """The ways to choose some of a state's words."""
+    return prod(copies + 1 for copies in _even_shares(board.width, min(word_count(board), board.width)))
+
+
+def most_edges(board: WordBoard) -> int:
+    """The edges that a walk can meet (see `walks.py`). The last k - 1 words settle an edge, and so do the
+    runs that end in the last word."""
+    if not 1 < board.k <= board.width:
+        return 1
+    slopes = 3 if board.diagonals and board.k <= board.rows else 1
+    by_runs = sum((2 * (board.k - 1) ** slopes) ** height for height in range(board.rows + 1))
+    return int(min(word_count(board) ** (board.k - 1), by_runs))
