@@ -22,7 +22,8 @@ from symcount._proofs import ALLOWS
 from symcount._rules.start import Move, Start
 from symcount._rules.symmetry import Permutation
 
-FORMAT, VERSION = "symcount proof", 1
+FORMAT = "symcount proof"
+VERSION = 1
 
 # The checker has the same limits.
 MAX_FILE_BYTES = 1 << 30
@@ -31,7 +32,8 @@ MAX_LINE_BYTES = 32 << 20
 FREE_TEXT_BYTES = 128 << 20
 MAX_EXPANSION = 100
 
-# The moves. Then, unless they end the game, a node, and a symmetry if that is needed to reach it.
+# [our moves, the next node, a symmetry]. The node is left out if the moves end the game, and the symmetry if
+# it is the identity.
 Step = list[Any]
 
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -42,13 +44,14 @@ _BYTES_AT_ONCE = 1 << 24
 
 
 def number_of(start: Start, move: Move) -> int:
+    """A move as a proof writes it: its cell, plus the number of cells if the mover chose to put an O."""
     cell, mark = start.cell_and_mark(move)
     is_second_mark = start.rules.pieces == "either" and mark == "O"
     return cell + start.rules.cells if is_second_mark else cell
 
 
 class ProofText:
-    """It holds the nodes as their text, which is the smallest form that is quick to read."""
+    """A proof in memory. The nodes stay JSON text, which is the smallest form that is quick to read."""
 
     def __init__(self, start: Start, value: str, check: Callable[["ProofText"], None] | None = None) -> None:
         """`check` is called now and then while nodes are added."""
@@ -80,7 +83,7 @@ class ProofText:
         return len(self) - 1
 
     def number_for(self, symmetry: Permutation) -> list[int]:
-        """The end of a step: nothing for the identity."""
+        """What ends a step that needs this symmetry: its number in a list, or nothing for the identity."""
         if symmetry not in self._numbers:
             self._numbers[symmetry] = len(self.symmetries)
             self.symmetries.append(symmetry)
@@ -157,7 +160,7 @@ def _unpacked(path: str) -> bytearray:
 
 
 def _take_header(text: bytearray, path: str) -> dict[str, Any]:
-    """It leaves only the nodes in the text."""
+    """Parses the first line and removes it, so that only the nodes are left in the text."""
     end = text.find(b"\n") + 1
     if end > MAX_LINE_BYTES:
         raise _too_long(path)
@@ -201,6 +204,7 @@ def _start_of(game: Any, path: str) -> Start:
 
 
 def _fault_in(header: dict[str, Any], cells: int, nodes: bytearray) -> str | None:
+    """What is wrong with the header, in words, or None."""
     value = header["value"]
     count = header["nodes"]
     strategies = header["strategies"]
@@ -215,7 +219,7 @@ def _fault_in(header: dict[str, Any], cells: int, nodes: bytearray) -> str | Non
         return "a symmetry is no permutation of the cells"
     has_room = type(count) is int and count * _SHORTEST_NODE <= len(nodes)
     if not has_room or nodes.count(b"\n") != count or (nodes and not nodes.endswith(b"\n")):
-        return "it has not the number of nodes that its header gives"
+        return "its number of nodes is not the one in its header"
     for step in strategies.values():
         is_step = isinstance(step, list) and 1 <= len(step) <= 3 and _are_below(step[0], 2 * cells)
         if not (is_step and _are_below(step[1:2], count) and _are_below(step[2:], len(symmetries))):

@@ -22,16 +22,16 @@ _ANY_MOVE = -1
 class _View(NamedTuple):
     """The position as a node sees it, after the symmetries of the steps that led to that node."""
 
-    left: frozenset[Mark]  # the marks that no move has yet accounted for
+    unplayed: frozenset[Mark]  # the position's marks that the moves followed so far have not put
     board: str
-    frame: tuple[int, ...]  # for each cell here, its place in the real position
+    real_cells: tuple[int, ...]  # for each cell here, its place in the real position
 
     def under(self, symmetry: Permutation) -> "_View":
         sources = inverse(symmetry)
         return _View(
-            left=frozenset((symmetry[cell], mark) for cell, mark in self.left),
+            unplayed=frozenset((symmetry[cell], mark) for cell, mark in self.unplayed),
             board="".join(self.board[cell] for cell in sources),
-            frame=tuple(self.frame[cell] for cell in sources),
+            real_cells=tuple(self.real_cells[cell] for cell in sources),
         )
 
 
@@ -58,14 +58,14 @@ def _move_from_the_nodes(text: ProofText, position: Start, whole: _View) -> Move
         (moves, *onward), depth, view = stack.pop()
         for number in moves:
             cell, mark = _mark(start, number, depth)
-            if not view.left and start.mover(depth) == player:
-                return position.move(view.frame[cell], mark)
-            if (cell, mark) not in view.left:
+            if not view.unplayed and start.mover(depth) == player:
+                return position.move(view.real_cells[cell], mark)
+            if (cell, mark) not in view.unplayed:
                 break
             depth += 1
-            view = view._replace(left=view.left - {(cell, mark)})
+            view = view._replace(unplayed=view.unplayed - {(cell, mark)})
         else:
-            if not onward or not view.left:
+            if not onward or not view.unplayed:
                 continue
             node, *symmetry = onward
             if symmetry:
@@ -75,10 +75,10 @@ def _move_from_the_nodes(text: ProofText, position: Start, whole: _View) -> Move
             seen.add((node, view))
             kind, *parts = text[node]
             if kind in ("replies", "threat"):
-                steps = _steps(start, kind, parts, depth, view.left)
-                stack += [(step, depth + 1, view._replace(left=left)) for step, left in steps]
+                steps = _steps(start, kind, parts, depth, view.unplayed)
+                stack += [(step, depth + 1, view._replace(unplayed=unplayed)) for step, unplayed in steps]
             elif (answer := _by_rule(text, position, kind, parts, view)) is not None:
-                return position.moves[0] if answer == _ANY_MOVE else view.frame[answer]
+                return position.moves[0] if answer == _ANY_MOVE else view.real_cells[answer]
     return None
 
 
@@ -89,31 +89,33 @@ def _mark(start: Start, number: int, depth: int) -> Mark:
 
 
 def _steps(
-    start: Start, kind: str, parts: list[Any], depth: int, left: frozenset[Mark]
+    start: Start, kind: str, parts: list[Any], depth: int, unplayed: frozenset[Mark]
 ) -> Iterator[tuple[Step, frozenset[Mark]]]:
     """For each mark that can have been the reply: the step that answers it, and the marks then left."""
     if kind == "threat":
         default, *answers = parts
-    else:  # the same, with no default step and no other replies that a step `also` serves
-        default, *answers = None, *([[], *step] for step in parts)
+    else:
+        # `replies` is a threat with no default, in which no step `also` serves other replies than its own.
+        default = None
+        answers = [[[], *step] for step in parts]
     listed = {
         _mark(start, number, depth): [moves, *onward]
         for also, (reply, *moves), *onward in answers
         for number in (reply, *also)
     }
-    for mark in left:
+    for mark in unplayed:
         if mark[1] in start.puts(depth) and (step := listed.get(mark, default)):
-            yield step, left - {mark}
+            yield step, unplayed - {mark}
 
 
 def _by_rule(text: ProofText, position: Start, kind: str, parts: list[Any], view: _View) -> int | None:
     """At a node that gives a rule in place of steps: the cell to play in the view, _ANY_MOVE, or None."""
     player = position.turn
-    theirs = frozenset(cell for cell, mark in view.left if mark != player)
+    theirs = frozenset(cell for cell, mark in view.unplayed if mark != player)
     if kind == "pairs":
-        return _to_block(text, view.board, player, theirs, *parts)
+        return _by_pairing(text, view.board, player, theirs, *parts)
     if kind == "on_top":
-        return _on_top(text.start, view.board, player, theirs, {cell for cell, _ in view.left}, parts[0])
+        return _on_top(text.start, view.board, player, theirs, {cell for cell, _ in view.unplayed}, parts[0])
     return _by_potential(position, view)
 
 
@@ -129,7 +131,7 @@ def _by_potential(position: Start, view: _View) -> int | None:
     for cells in lines:
         weights.update(dict.fromkeys(cells, one >> len(cells)))
     ((heaviest, _),) = weights.most_common(1)
-    return view.frame.index(heaviest)
+    return view.real_cells.index(heaviest)
 
 
 def _on_top(
@@ -144,7 +146,17 @@ def _on_top(
     return owed[0] if len(owed) == 1 and owed[0] is not None and board[owed[0]] == EMPTY else None
 
 
-def _to_block(
+class _Pairing(NamedTuple):
+    """One order of the opponent's marks, as far as it has been followed."""
+
+    pairs: list[list[int]]
+    answers: list[int]  # the cells that the strategy has just answered with
+    sets_node: int | None
+    unplayed: frozenset[int]  # the opponent's marks that are still to come
+    move: int  # the one answer that is not yet on the board, or _ANY_MOVE
+
+
+def _by_pairing(
     text: ProofText,
     board: str,
     player: str,
@@ -154,27 +166,26 @@ def _to_block(
 ) -> int | None:
     """Follows a pairing strategy. It takes the opponent's new marks in some order, and looks up each answer.
 
-    An answer must already hold the player's mark, or a mark that was taken earlier and so blocks nothing. One
-    answer may be still empty, and that is the move.
+    In an order that the strategy could have played, each answer is already on the board, except perhaps the
+    last. That one is the move. An answer cannot be a mark of the opponent's that is still to come.
     """
-    walks: list[tuple[list[list[int]], list[int], int | None, frozenset[int], int]] = [
-        (pairs, [], sets_node, theirs, _ANY_MOVE)
-    ]
+    walks = [_Pairing(pairs, answers=[], sets_node=sets_node, unplayed=theirs, move=_ANY_MOVE)]
     seen = set()
     while walks:
-        pairs, answers, sets_node, left, move = walks.pop()
-        answers = answers + [b for pair in pairs for a, b in (pair, pair[::-1]) if a in left]
+        pairs, answers, sets_node, unplayed, move = walks.pop()
+        answers = answers + [b for pair in pairs for a, b in (pair, pair[::-1]) if a in unplayed]
         owed = {cell for cell in answers if board[cell] == EMPTY} | ({move} - {_ANY_MOVE})
-        if len(owed) > 1 or not left.isdisjoint(answers):
+        if len(owed) > 1 or not unplayed.isdisjoint(answers):
             continue
         sets, *choices = [[]] if sets_node is None else text[sets_node][1:]
         in_play = {cell for cells in sets for cell in cells}.difference(*pairs)
-        left = left & in_play
+        unplayed = unplayed & in_play
         move = max(owed, default=_ANY_MOVE)
-        if not left:
+        if not unplayed:
             return move
-        if (sets_node, left, move) not in seen:
-            seen.add((sets_node, left, move))
+        if (sets_node, unplayed, move) not in seen:
+            seen.add((sets_node, unplayed, move))
             for cells, answer, pairs, onward in choices:
-                walks += [(pairs, [answer], onward, left - {cell}, move) for cell in left.intersection(cells)]
+                for cell in unplayed.intersection(cells):
+                    walks.append(_Pairing(pairs, [answer], onward, unplayed - {cell}, move))
     return None

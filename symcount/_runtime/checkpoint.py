@@ -8,7 +8,7 @@ import uuid
 from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,6 +23,13 @@ _ALIGNMENT = 64
 _DIGEST_BYTES = 32
 _READ_BYTES = 1 << 20
 _CLOCK_TICK = 0.05  # in seconds: two writes this close may leave the same time on a file
+
+
+class _WholeFile(NamedTuple):
+    """A task's file is a line of JSON, then the bytes of its table, then the SHA-256 digest of both."""
+
+    header_line: bytes
+    digest: bytes
 
 
 class SavedArray(MappedArray):
@@ -41,10 +48,12 @@ class SavedArray(MappedArray):
             raise self._spoilt() from error
         stamp = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
         if stamp != self._checked_stamp:
-            settled = time.time() - status.st_ctime > _CLOCK_TICK
-            if (whole := _read_if_whole(self.path)) is None or whole[1] != self._digest:
+            # A file that was written just now could be written again, and keep the same times.
+            can_trust_stamp = time.time() - status.st_ctime > _CLOCK_TICK
+            saved = _read_if_whole(self.path)
+            if saved is None or saved.digest != self._digest:
                 raise self._spoilt()
-            self._checked_stamp = stamp if settled else ()
+            self._checked_stamp = stamp if can_trust_stamp else ()
 
 
 def folder_of(root: str | os.PathLike[str], job: object) -> Path:
@@ -59,7 +68,8 @@ class Checkpoint:
     """The files of one job, in a folder named by its fingerprint."""
 
     def __init__(self, root: str | os.PathLike[str], job: object) -> None:
-        self._fingerprint, self.folder = _fingerprint(job), folder_of(root, job)
+        self._fingerprint = _fingerprint(job)
+        self.folder = folder_of(root, job)
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             self._leftovers = list(self.folder.glob("*.partial"))  # of runs that were killed while saving
@@ -110,15 +120,22 @@ class Checkpoint:
                 "make room there and run the same command again"
             ) from error
         finally:
-            superseded = [old for old in self._leftovers if old.name.startswith(f"{path.name}.")]
-            for leftover in superseded if path.exists() else []:
+            if path.exists():
+                self._remove_leftovers_of(path)
+
+    def _remove_leftovers_of(self, path: Path) -> None:
+        for leftover in self._leftovers:
+            if leftover.name.startswith(f"{path.name}."):
                 with suppress(OSError):
                     leftover.unlink()
 
     def _find(self, task: str) -> tuple[Path, Result | None]:
-        """Where the task belongs, and its result. A whole file of some other task is stepped over."""
+        """The path for this task's file, and its result if that is saved.
+
+        If the usual name holds a sound file of another job or task, that is kept, and the next name is tried.
+        """
         for attempt in count():
-            path = self.folder / f"{task}{f'.{attempt}' if attempt else ''}.task"
+            path = self.folder / (f"{task}.{attempt}.task" if attempt else f"{task}.task")
             if (whole := _read_if_whole(path)) is None:
                 break
             line, digest = whole
@@ -133,7 +150,7 @@ class Checkpoint:
         return path, None
 
 
-def _read_if_whole(path: Path) -> tuple[bytes, bytes] | None:
+def _read_if_whole(path: Path) -> _WholeFile | None:
     """The header and the checksum, unless the file is missing or damaged."""
     digest = hashlib.sha256()
     try:
@@ -146,7 +163,8 @@ def _read_if_whole(path: Path) -> tuple[bytes, bytes] | None:
                 return None
             file.seek(0)
             line = file.readline()
-            return (line, digest.digest()) if line.startswith(b"{") and _MAGIC.encode() in line else None
+            is_a_checkpoint = line.startswith(b"{") and _MAGIC.encode() in line
+            return _WholeFile(line, digest.digest()) if is_a_checkpoint else None
     except FileNotFoundError:
         return None
     except OSError as error:

@@ -1,10 +1,12 @@
 """Runs tasks on Dask distributed. Arrays stay on the workers.
 
-The scheduler keeps whatever is embedded in a task for as long as anything follows from it. So all that is
-large goes straight to the workers. Dask cannot remake that if a worker dies: the job then starts again.
+Dask's scheduler keeps a task's arguments in its own memory for as long as any later task depends on it. So
+large arguments are sent straight to the workers instead. If a worker dies, Dask cannot make such data again,
+and the job starts over.
 """
 
 import pickle
+import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from queue import Empty, SimpleQueue
@@ -39,7 +41,8 @@ def run_on_cluster(tasks: Sequence[Task], client: Any) -> Iterator[tuple[Task, R
 
 
 def _submit_and_collect(tasks: Sequence[Task], client: Any) -> Iterator[tuple[Task, Result] | None]:
-    pending, wakes = {}, count(1)
+    pending = {}  # from the future of a task's figures to the task and the future of its table
+    wakes = count(1)
     finished: SimpleQueue[Any] = SimpleQueue()
     try:
         for place, task in enumerate(tasks):
@@ -49,7 +52,7 @@ def _submit_and_collect(tasks: Sequence[Task], client: Any) -> Iterator[tuple[Ta
             figures = client.submit(_figures, result, pure=False)
             pending[figures] = task, client.submit(_table, result, pure=False)
             figures.add_done_callback(finished.put)
-            del call, result, figures
+            del call, result, figures  # Dask frees data once no future refers to it
         while pending:
             try:
                 future = finished.get(timeout=WAKE_SECONDS)
@@ -91,7 +94,9 @@ def _table(result: Result) -> StoredArray:
     return result.table
 
 
-_checked: WeakKeyDictionary[Any, set[str]] = WeakKeyDictionary()  # addresses, by client
+_checked: WeakKeyDictionary[Any, set[str]] = (
+    WeakKeyDictionary()
+)  # for each client, the workers that have passed
 
 
 class Worker(NamedTuple):
@@ -101,21 +106,25 @@ class Worker(NamedTuple):
 
 @outages_explained()
 def ready_workers(client: Any, on_wait: Callable[[], object]) -> list[Worker]:
-    """Tasks are sized for the workers, so none is planned before one has joined."""
-    import time
-
-    if not _known(client):
+    """Waits until the cluster has a worker, since tasks are sized to fit the workers' memory."""
+    if not _workers_by_address(client):
         request = client.submit(int, pure=False)  # an adaptive cluster starts a worker only for a task
-        while not _known(client):
+        while not _workers_by_address(client):
             on_wait()
             time.sleep(WAKE_SECONDS)
         request.cancel()
     check_newcomers(client)
-    return [Worker(worker["memory_limit"] or 0, worker["nthreads"]) for worker in _known(client).values()]
+    return [
+        Worker(worker["memory_limit"] or 0, worker["nthreads"])
+        for worker in _workers_by_address(client).values()
+    ]
 
 
 def check_newcomers(client: Any) -> None:
-    """A worker that cannot read a task drops it, and the count would wait for ever."""
+    """Checks that each new worker has this very source of symcount.
+
+    A worker that cannot unpickle a task drops it in silence, and the count would then wait for ever.
+    """
 
     # Nested, so that it travels as code and needs no symcount at the far end.
     def source_digest() -> str | None:
@@ -129,7 +138,7 @@ def check_newcomers(client: Any) -> None:
         return hashlib.sha256("".join(texts).encode()).hexdigest()
 
     checked = _checked.setdefault(client, set())
-    if not (newcomers := sorted(_known(client).keys() - checked)):
+    if not (newcomers := sorted(_workers_by_address(client).keys() - checked)):
         return
     answers = client.run(source_digest, workers=newcomers, on_error="ignore")  # one may have just left
     digests = {f"the worker at {address}": digest for address, digest in answers.items()}
@@ -145,7 +154,7 @@ def check_newcomers(client: Any) -> None:
     checked.update(answers)
 
 
-def _known(client: Any) -> dict[str, dict[str, Any]]:
+def _workers_by_address(client: Any) -> dict[str, dict[str, Any]]:
     known = client.scheduler_info(n_workers=-1)
     if "workers" not in known:
         raise outage("the scheduler does not answer")

@@ -28,8 +28,7 @@ class Job(Resources):
     def __init__(self, engine: Settings, deadline: Deadline, start: Start, **details: object) -> None:
         super().__init__(engine, deadline)
         self._description = start.identity | details
-        # Whether a checkpoint would let the next run get further than this one. A task that was restored, or
-        # that is still under way, gains it nothing.
+        # It becomes true once this run has finished a task of its own. Only then is a checkpoint good advice.
         self.gains_by_a_checkpoint = False
 
     @property
@@ -50,7 +49,9 @@ class Job(Resources):
         except OutOfTimeError as late:
             if not (self.gains_by_a_checkpoint and accepts("checkpoint")):
                 raise
-            needed = " and a ".join(map(argument, ["checkpoint", *self._description.keys() & {"seed"}]))
+            needed = argument("checkpoint")
+            if "seed" in self._description:
+                needed += f" and a {argument('seed')}"
             advice = f"{late.advice}; with a {needed}, each run goes on from the last"
             raise OutOfTimeError(late.cause, advice) from None
 
@@ -98,15 +99,17 @@ class Job(Resources):
 
         `held` bytes are already in use, and no task has a use for more than `enough`.
         """
-        share = min(self.task_memory - held // (1 if self.engine.cluster else self.threads), enough)
+        held_for_each = held if self.engine.cluster else held // self.threads
+        share = min(self.task_memory - held_for_each, enough)
+        all_memory = min(self.memory - held, enough)
         try:
             return self.run(stage, tasks(share))
         except OutOfTimeError:
             raise
         except TooLargeError:
-            if self.engine.cluster or share >= min(self.memory - held, enough):
+            if self.engine.cluster or share >= all_memory:
                 raise
-        return self.run(stage, tasks(min(self.memory - held, enough)), at_once=1)
+        return self.run(stage, tasks(all_memory), at_once=1)
 
     def _run_on_cluster(self, tasks: Sequence[Task]) -> Generator[tuple[Task, Result] | None]:
         """Tasks that were lost with a worker are sent again. If they read tables, those may be lost too,
@@ -129,17 +132,23 @@ class Job(Resources):
     def _send_to_cluster(self, tasks: Sequence[Task]) -> Generator[tuple[Task, Result] | None]:
         from symcount._runtime.cluster import run_on_cluster, share
 
-        client, store, unfinished = self.engine.cluster, self.checkpoint, []
+        client = self.engine.cluster
+        store = self.checkpoint
+        unfinished = []
         self.wait_for_workers()
         for task in tasks:
             if store and (saved := store.restore(task.name)):
-                yield task, saved if saved.table is None else saved._replace(table=share(client, saved.table))
+                if saved.table is not None:
+                    saved = saved._replace(table=share(client, saved.table))
+                yield task, saved
             else:
+                # An error on a worker must word its advice for the command or function that was called here.
                 unfinished.append(task._replace(call=partial(call_for, current_place(), task.call)))
         for finished in run_on_cluster(unfinished, client):
             if finished:
                 if store:
-                    store.save(finished[0].name, finished[1])
+                    task, result = finished
+                    store.save(task.name, result)
                 self.gains_by_a_checkpoint = True
             yield finished
 

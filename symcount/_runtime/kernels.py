@@ -1,6 +1,6 @@
 """Compiles functions with Numba. Only the methods that need kernels import this module.
 
-Nothing else imports Numba or llvmlite: two threads that enter Numba by different modules deadlock.
+Two threads that import Numba by different modules deadlock, so all other code imports this module first.
 """
 
 import hashlib
@@ -101,10 +101,13 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
 
 class _KernelCache(FunctionCache):  # type: ignore[misc]
-    """Numba's own files would miss an edit to a callee, and its index can come to name other code.
+    """Replaces Numba's cache, which can load stale code.
 
-    Here a folder is named by the digest of all the source, and a file by Numba's key for the variant.
-    There is no index. A cache only saves time: a failed load is a miss, and a failed save is no error.
+    Numba misses an edit to a function that a kernel calls, and when two processes write at once its index can
+    point at the wrong file. Here the folder is named by a digest of all the source, and the file by Numba's
+    key for the argument types, so there is no index.
+
+    A cache only saves time: a failed load is a miss, and a failed save is no error.
     """
 
     def load_overload(self, signature: Any, context: Any) -> Any:
@@ -121,7 +124,8 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
         with suppress(Exception):
             if self._impl.check_cachable(compiled):
                 key = self._index_key(signature, compiled.codegen)
-                path, data = self._path(key), dumps((key, self._impl.reduce(compiled)))
+                path = self._path(key)
+                data = dumps((key, self._impl.reduce(compiled)))
                 _remove_others(path.parent)
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with whole_file(path) as file:
@@ -136,13 +140,13 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
         return Path(self.cache_path, cache_name(), f"{self._impl.filename_base}.{variant}{CACHE_SUFFIX}")
 
     def _seal(self, data: bytes) -> bytes:
-        """It fails for a damaged file, and for one from another Numba, which is then written over."""
+        """A checksum of the data and of Numba's version. A file that fails it is written anew."""
         made_by = numba.__version__, self._impl.locator.get_source_stamp()
         return hashlib.sha256(repr(made_by).encode() + data).digest()
 
 
 def _remove_others(folder: Path) -> None:
-    """The machine code of other source, in our layout or in Numba's."""
+    """Deletes the machine code of other versions of the source, in this cache or in Numba's."""
     for other in folder.parent.glob(f"{CACHE_PREFIX}*"):
         if other != folder:
             shutil.rmtree(other, ignore_errors=True)

@@ -79,7 +79,9 @@ def _control_groups(controller: str, root: Path) -> Iterator[Path]:
         for entry in (root / "proc/self/cgroup").read_text().splitlines():
             _, controllers, path = entry.split(":", 2)
             if controllers == "" or controller in controllers.split(","):
-                mount, group = root / "sys/fs/cgroup" / (controllers and controller), Path(path.lstrip("/"))
+                # In version 2 all controllers share one tree, and the entry names none.
+                mount = root / "sys/fs/cgroup" / (controller if controllers else "")
+                group = Path(path.lstrip("/"))
                 yield from (mount / level for level in (group, *group.parents))
 
 

@@ -14,9 +14,13 @@ from symcount._views.whole_file import temporary_file
 
 class MappedArray:
     def __init__(self, path: Path, offset: int, dtype: str, shape: tuple[int, ...]) -> None:
-        self.path, self._offset, self._dtype, self._shape = path, offset, dtype, shape
+        self.path = path
+        self._offset = offset
+        self._dtype = dtype
+        self._shape = shape
 
     def result(self) -> Array:
+        """The array. A Dask future gives its own by a method of the same name."""
         if 0 in self._shape:
             return np.empty(self._shape, self._dtype)
         try:

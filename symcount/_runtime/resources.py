@@ -1,4 +1,4 @@
-"""What an `Engine` comes to at this moment: cores, memory, disk and time."""
+"""The cores, memory, disk and time that an `Engine` allows, given the state of the machine."""
 
 from __future__ import annotations
 
@@ -50,7 +50,8 @@ class Resources:
             raise InvalidArgumentError(
                 "the Engine's cluster is a client that has been closed; open a new one"
             )
-        self.engine, self.deadline = engine, deadline
+        self.engine = engine
+        self.deadline = deadline
         self._exits = ExitStack()
         self._progress: Progress | None = None
 
@@ -139,12 +140,13 @@ class Resources:
 
 
 class OutOfTimeError(TooLargeError):
-    """Unlike another refusal, it leaves no room to try the next method."""
+    """After other refusals the planner tries the next method, but after this one no time is left."""
 
 
 class Deadline:
     def __init__(self, seconds: float | None) -> None:
-        self._seconds, self._began = seconds, time.monotonic()
+        self._seconds = seconds
+        self._began = time.monotonic()
 
     def check(self, grace: float = 0) -> None:
         if self._seconds is not None and time.monotonic() - self._began > self._seconds + grace:

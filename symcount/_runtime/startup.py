@@ -1,4 +1,4 @@
-"""What a method's kernels cost before they do any work. It is told without loading Numba."""
+"""How long a method's kernels take to load or compile. A forecast needs that before Numba is loaded."""
 
 import os
 import sys
@@ -13,13 +13,14 @@ NUMBA_BYTES = 150 << 20
 _NUMBA_SECONDS = 0.7  # to import it, and make it ready
 _CACHED_SECONDS = 0.05
 
-CACHE_PREFIX, CACHE_SUFFIX = "kernels-", ".code"
+CACHE_PREFIX = "kernels-"
+CACHE_SUFFIX = ".code"
 _PACKAGE = Path(__file__).parents[1]
 _IMPORTED_AT = time.time()
 
 
 class Kernels(NamedTuple):
-    package: str  # the method's
+    package: str  # the name of the method's package
     file: str  # any file in its folder
     compile_seconds: float
 
@@ -64,13 +65,15 @@ def cache_name() -> str:
 
 
 def source_was_edited() -> bool:
-    """Since symcount was imported. If it was not, `cache_name` describes the code that is running."""
+    """Whether a file has changed since symcount was imported. If none has, `cache_name` fits the running
+    code.
+    """
     try:
         cache_name()
         changes = [at for file in map(os.stat, _source_files()) for at in (file.st_ctime, file.st_mtime)]
     except OSError:
         return True
-    now = time.time()  # a later time came from another clock
+    now = time.time()  # A time in the future comes from another machine's clock, and is no edit.
     return any(_IMPORTED_AT < change <= now for change in changes)
 
 

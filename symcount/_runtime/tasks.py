@@ -47,7 +47,8 @@ this_thread = threading.local()
 @contextmanager
 def checking(check: Callable[[], None]) -> Iterator[None]:
     """Within it, `stop_if_abandoned` on this thread calls `check`."""
-    outer, this_thread.check = getattr(this_thread, "check", None), check
+    outer = getattr(this_thread, "check", None)
+    this_thread.check = check
     try:
         yield
     finally:
@@ -70,7 +71,7 @@ def load(table: StoredArray) -> Array:
     return array
 
 
-RESTARTS = 3
+RESTARTS = 3  # how often work that a cluster has lost is begun again
 
 
 class LostWorkError(ClusterError):
@@ -129,7 +130,10 @@ def run_on_threads(
         while pending:
             done, _ = wait(pending, WAKE_SECONDS, FIRST_COMPLETED)
             failed = any(future.exception() for future in done)
-            yield from ((pending.pop(future), future.result()) for future in done) if done else [None]
+            for future in done:
+                yield pending.pop(future), future.result()
+            if not done:
+                yield None
     finally:
         abandoned.set()
         # The next method to be tried must find the memory free, and no file being written.

@@ -2,6 +2,9 @@
 
 LLVM fits them to whatever registers the processor has. They take the operators below, with a vector of
 the same kind or an int on the right. Sums and products wrap. `at` counts elements of a contiguous array.
+
+The functions marked `intrinsic` are called in kernels without their first parameter. Numba runs each with the
+types of its arguments, and it returns a signature and `emit`, which writes the LLVM instructions.
 """
 
 import operator
@@ -15,13 +18,23 @@ from symcount._runtime.tasks import Array
 
 LANES = 8
 
-_OPERATORS = {"and_": "and_", "or_": "or_", "xor": "xor", "add": "add", "sub": "sub", "mul": "mul"}
-_OPERATORS |= {"lshift": "shl", "rshift": "ashr"}
+_INSTRUCTIONS = {
+    operator.and_: "and_",
+    operator.or_: "or_",
+    operator.xor: "xor",
+    operator.add: "add",
+    operator.sub: "sub",
+    operator.mul: "mul",
+    operator.lshift: "shl",
+    operator.rshift: "ashr",
+}
 
 
 class _Vector(types.Type):  # type: ignore[misc]
     def __init__(self, bits: int, lanes: int = LANES) -> None:
-        self.bits, self.lanes, self.in_llvm = bits, lanes, ir.VectorType(ir.IntType(bits), lanes)
+        self.bits = bits
+        self.lanes = lanes
+        self.in_llvm = ir.VectorType(ir.IntType(bits), lanes)
         super().__init__(f"Vector({bits}, {lanes})")
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -41,8 +54,9 @@ def _define_operator(function: Callable[..., Any], instruction: str) -> None:
         )
 
     def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        (vector, kind), (one, other) = signature.args, given
-        if kind != vector:
+        vector, kind = signature.args
+        one, other = given
+        if kind != vector:  # an int on the right is copied into every lane
             lane = context.cast(builder, other, kind, types.Integer.from_bitwidth(vector.bits))
             if instruction == "ashr":  # as in Python, a shift past the end leaves the sign
                 last = lane.type(vector.bits - 1)
@@ -56,8 +70,8 @@ def _define_operator(function: Callable[..., Any], instruction: str) -> None:
         extending.lower_builtin(function, _Vector, right)(emit)
 
 
-for _name, _instruction in _OPERATORS.items():
-    _define_operator(getattr(operator, _name), _instruction)
+for _operator, _instruction in _INSTRUCTIONS.items():
+    _define_operator(_operator, _instruction)
 
 
 def _address(context: Any, builder: Any, signature: Any, given: Any, vector: _Vector) -> Any:
@@ -90,7 +104,7 @@ def _picked(builder: Any, one: Any, other: Any, lanes: range) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def joined(_: Any, vectors: Any) -> Any:
-    """2, 4 or 8 of them, end to end."""
+    """One vector that holds a tuple of 2, 4 or 8 vectors, end to end."""
 
     def emit(_context: Any, builder: Any, _signature: Any, given: Any) -> Any:
         found = [builder.extract_value(given[0], i) for i in range(vectors.count)]
@@ -104,7 +118,7 @@ def joined(_: Any, vectors: Any) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def parts(_: Any, vector: Any) -> Any:
-    """Its 8 equal parts."""
+    """A tuple of the vector's 8 equal parts."""
     size = vector.lanes // 8
 
     def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
@@ -127,6 +141,8 @@ def bits_of(_: Any, word: Any) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def store(_: Any, array: Any, at: Any, vector: Any) -> Any:
+    """Writes the vector to the array, from element `at` on."""
+
     def emit(context: Any, builder: Any, signature: Any, given: Any) -> None:
         builder.store(given[2], _address(context, builder, signature, given, vector), align=1)
 

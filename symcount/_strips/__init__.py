@@ -1,14 +1,17 @@
-"""The fills of a strip of fixed width, for every length at once.
+"""The generating function for the fills of a strip of fixed width, by the transfer-matrix method.
+
+A *fill* has an X or an O on every cell. The strip is `width` x n, and the function covers every n at once.
 
 Why the formula is proved, and not fitted:
 - Read the strip a column at a time. All that later columns need to know is how far each line has come, so
-  the line-free fills of length n are the walks of n steps on d states: a(n) = (Mⁿ·1)[start].
+  the line-free fills of length n are the walks of n steps on d states. With M as the matrix of those
+  steps, their number is a(n) = (Mⁿ·1)[start].
 - A denominator Q is guessed from the first 2d terms. Nothing rests on how.
 - The coefficients of Q times the series are then computed exactly. Past the degree of Q they are
   (Mʲ·v)[start] for one vector v. By Cayley-Hamilton, if d of those in a row are zero, all the rest are.
   So the product is a polynomial, and that is the numerator.
 
-This file builds the matrix, and loads no NumPy. `proof` does the rest.
+Read this file first. It builds the matrix, and loads no NumPy. proof.py then guesses Q and proves it.
 """
 
 from typing import NamedTuple
@@ -22,9 +25,15 @@ Matrix = list[list[tuple[int, int]]]
 _WIDEST = 16
 _MOST_MOVES = 1 << 22  # states times columns, before any are merged
 
-_STEP_SECONDS, _ENTRY_SECONDS = 2.5e-5, 4e-9  # of the guess, for one prime and one term
-_ADDITION_SECONDS, _BIT_SECONDS = 6e-8, 4e-11  # of the proof
-_TERM_SECONDS, _TERM_BYTES = 2e-4, 1000  # of a sympy expression
+# Measured costs. The guess pays these for each prime and each term of the series:
+_STEP_SECONDS = 2.5e-5
+_ENTRY_SECONDS = 4e-9
+# The proof pays these for each addition of two ints:
+_ADDITION_SECONDS = 6e-8
+_BIT_SECONDS = 4e-11
+# sympy pays these for each term of the result:
+_TERM_SECONDS = 2e-4
+_TERM_BYTES = 1000
 _MOVE_BYTES = 100
 
 
@@ -32,17 +41,19 @@ class Strip(NamedTuple):
     width: int
     k: int
     diagonals: bool
-    by_marks: bool
+    by_marks: bool  # whether a second variable, t, counts the X's
 
 
 def transfer_matrix(strip: Strip, players: str) -> Matrix:
     """For the fills in which none of `players` has a line."""
-    return _merged(_walks(strip, players))
+    return _merged(_unmerged_matrix(strip, players))
 
 
-def _walks(strip: Strip, players: str) -> Matrix:
-    """A state has k bits for each track on which a line can cross the strip: a row, or a diagonal from a
-    given row. Bit j is set if the player holds the track's first j + 1 cells, ending in the latest column:
+def _unmerged_matrix(strip: Strip, players: str) -> Matrix:
+    """A *track* is a way for one player's line to cross k columns: along a row, or diagonally from a row.
+
+    A state has k bits for each track. Bit j is set if the player holds the track's first j + 1 cells, ending
+    in the latest column:
 
         a track of k = 3      bit 2   bit 1   bit 0
                               a line  two     one
@@ -61,10 +72,10 @@ def _walks(strip: Strip, players: str) -> Matrix:
         if 0 <= row + slope * (k - 1) < width
     ]
     places = [place for track in tracks for place in track]
-    firsts = sum(1 << at for at in range(0, len(places), k))
-    lasts = firsts << k - 1
+    first_bits = sum(1 << at for at in range(0, len(places), k))
+    last_bits = first_bits << k - 1
 
-    columns = []
+    columns = []  # for each column with no line of its own, the bits that it keeps and its number of X's
     for number in range(1 << width):
         stop_if_abandoned()
         marks = f"{number:0{width}b}".replace("0", "O").replace("1", "X")
@@ -79,10 +90,11 @@ def _walks(strip: Strip, players: str) -> Matrix:
         stop_if_abandoned()
         if len(states) * max(len(columns), 32) > _MOST_MOVES:
             raise TooLargeError(f"the strip's transfer matrix has over {_MOST_MOVES:,} entries")
-        reach = state << 1 | firsts
+        reach = state << 1 | first_bits
         moves = []
         for held, xs in columns:
-            if not (following := reach & held) & lasts:
+            following = reach & held
+            if not following & last_bits:  # no line is complete
                 if following not in numbers:
                     numbers[following] = len(states)
                     states.append(following)

@@ -1,7 +1,8 @@
 """From a transfer matrix to its rational function.
 
-A polynomial in t is held as its value at t = 2^bits, so that a column's X's are a shift. Its coefficients
-can be read back if each is less than 2^(bits - 1) in size.
+A polynomial in t is held as its value at t = 2^bits, so that multiplying by a power of t is a shift.
+That is Kronecker substitution. The coefficients can be read back if each is less than 2^(bits - 1) in size.
+Where the X's are not counted, `bits` is 0 and t is 1.
 """
 
 from itertools import accumulate, chain, repeat
@@ -59,13 +60,14 @@ def _numerator(denominator: Polynomial, matrix: Matrix, strip: Strip) -> Polynom
 
 
 def _unpacked(value: int, bits: int) -> list[int]:
+    """The coefficients, which may be negative, of the polynomial that has this value at t = 2^bits."""
     if not bits:
         return [value]
     coefficients = []
     half = 1 << bits - 1
     while value:
-        coefficients.append((value + half & 2 * half - 1) - half)
-        value = value + half >> bits
+        value, digit = divmod(value + half, 2 * half)
+        coefficients.append(digit - half)
     return coefficients
 
 
@@ -73,6 +75,7 @@ def guess_denominator(matrix: Matrix, t: int) -> list[int]:
     """The shortest Q with Q[0] = 1 such that the sum of Q[i]·a(n - i) is 0 from n = len(Q) - 1 on.
 
     It is found by Berlekamp-Massey modulo one prime after another, until a new prime changes nothing.
+    The Chinese remainder theorem joins the residues.
     """
     walks = _Walks(matrix)
     known: list[int] = []
@@ -98,6 +101,8 @@ def guess_denominator(matrix: Matrix, t: int) -> list[int]:
 
 
 class _Walks:
+    """Counts the walks from the start, modulo a prime."""
+
     def __init__(self, matrix: Matrix) -> None:
         # `reduceat` cannot sum an empty row, so each gets a move to one more state, which has no walks.
         rows = [[*moves, (len(matrix), 0)] for moves in [*matrix, []]]
@@ -118,12 +123,13 @@ class _Walks:
 
 
 def _shortest_recurrence(terms: Residues, prime: int) -> list[int]:
+    """The Berlekamp-Massey algorithm. `best` is the shortest recurrence for the terms so far."""
     count = len(terms)
     backwards = terms[::-1]
     best = np.zeros(count + 1, np.int64)
     best[0] = 1
-    # The recurrence that was last outgrown: it failed at term `failed_at`, by 1 / `scale`.
     length = 0
+    # The recurrence before the length last grew. It failed at term `failed_at`, with the error 1 / `scale`.
     outgrown = best[:1].copy()
     failed_at = -1
     scale = 1
