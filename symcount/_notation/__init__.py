@@ -1,16 +1,29 @@
-"""Reads a board as people write it. What could mean two boards is refused, never guessed.
+"""Reads boards, moves and game files as people write them. What could mean two things is refused, not
+guessed.
 
-symcount's own notation is read here. Any other goes through stages that load on first use:
+This file reads symcount's own notation, such as "XO./..X/O..", and is the way in for all others. Any other
+board goes through stages. Here is one on its way:
 
-    glyphs      bytes                           -> text; and what one cell can say
-    containers  lists and arrays, pasted or not -> rows of cells, if they fit the game
-    lines       other text                      -> lines without rules and axis labels -> rows of cells
-    splitting   runs those stages, and says why a text fits in no way
-    by_columns  cells listed by columns         -> cells listed by rows
-    marks       cells                           -> X, O and ".", by custom or by the caller's own tokens
-    reader      runs the rest, and accepts a board only if one reading is left
+    "  a b c            the rows of cells         the marks
+     1 X 0 .     ->     X 0 .             ->      "XO...X..."
+     2 . . X            . . X
+     3 . . ."           . . .
 
-A game's text is cut into its moves by `transcripts`, and `moves` reads each of those.
+A stage that is in doubt offers every way to take its input. The game's shape rules most of them out, and then
+the rules do. A board is accepted only if all the ways that are left give the same marks.
+
+Read in this order. The stages load on first use.
+
+    reader.py      runs the stages, and settles whether a 0 is an empty cell or an O
+    glyphs.py      turns bytes into text, and knows the characters that people write in a cell
+    splitting.py   finds the cells, by one of the next two files, and explains a text that has none
+    containers.py  finds them in lists and arrays, also where those were pasted as text
+    lines.py       finds them in other text, without the borders and the labels of the axes
+    by_columns.py  reorders cells that were listed by columns
+    marks.py       gives each cell its mark, by custom or by the caller's `marks`
+
+    transcripts.py cuts the text of a game into its moves, and moves.py reads each of those
+    game_file.py   reads and writes a game as JSON
 """
 
 from collections.abc import Callable
@@ -36,7 +49,7 @@ class Writing(NamedTuple):
 
 
 def read_position(play: Play, board: object, turn: object, writing: Writing) -> Start:
-    """A legal position."""
+    """The position that a board shows, if play can reach it."""
     if turn is not None and (not isinstance(turn, str) or turn.upper() not in OPPONENT):
         raise InvalidArgumentError(f"turn must be 'X' or 'O', not {brief(turn)}")
     player = turn.upper() if isinstance(turn, str) else None
@@ -57,9 +70,10 @@ def read_marks(
 ) -> str:
     """One of "XO.#" for each cell, or `InvalidBoardError`. A caller that takes no options gives no `writing`.
 
-    `check` raises `InvalidBoardError` for marks that are not legal. It serves to rule out rival
-    readings, as of a doubtful 0, which is refused without it. The caller still checks the result.
-    An illegal board of number codes is refused with a note on them, unless it `may_be_illegal`.
+    check: raises `InvalidBoardError` for marks that play cannot reach. It only decides between two readings,
+        such as those of a 0 that may be an O, so the caller must still check the result.
+    may_be_illegal: without it, a board of numbers that fails `check` is refused here, with a note on how the
+        numbers were read.
     """
     marks, order = writing or Writing()
     is_plain = marks is None and isinstance(order, str) and order == "rows"

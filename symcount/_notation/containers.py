@@ -17,7 +17,10 @@ from symcount._views.wording import counted, if_taken, method
 
 
 class CellRow(NamedTuple):
-    """`gap` ranks the break before the row: it is larger between layers than between rows."""
+    """`gap` says how large a break comes before the row. Only its order among the gaps matters.
+
+    In "X./..//../.O" the rows have the gaps 0, 1, 2 and 1, so the third row begins a new layer.
+    """
 
     gap: int
     cells: list[Cell]
@@ -42,6 +45,7 @@ def fitted(rows: list[CellRow], shape: tuple[int, ...]) -> list[Cell]:
 
 
 def _shape_of(rows: list[CellRow], expected_width: int) -> tuple[int, ...]:
+    """The smallest gaps join rows into layers, the next smallest join layers into blocks, and so on."""
     widths = [len(row.cells) for row in rows]
     if len(set(widths)) > 1:
         number, width = next((at, width) for at, width in enumerate(widths, 1) if width != expected_width)
@@ -50,10 +54,15 @@ def _shape_of(rows: list[CellRow], expected_width: int) -> tuple[int, ...]:
     gaps = [row.gap for row in rows[1:]]
     while gaps:
         least = min(gaps)
-        runs = "".join("-" if gap == least else " " for gap in gaps).split(" ")
-        if len(set(runs)) > 1:
+        group_sizes = [1]
+        for gap in gaps:
+            if gap == least:
+                group_sizes[-1] += 1
+            else:
+                group_sizes.append(1)
+        if len(set(group_sizes)) > 1:
             raise InvalidBoardError("the board's layers differ in size; check the breaks between its rows")
-        sides.insert(0, len(runs[0]) + 1)
+        sides.insert(0, group_sizes[0])
         gaps = [gap for gap in gaps if gap != least]
     return tuple(sides)
 
@@ -76,7 +85,8 @@ _MAX_ITEMS = MAX_CELLS * MAX_DEPTH
 def rows_of(board: object, read_cell: Callable[[Any], Cell]) -> list[CellRow]:
     """The innermost lists. Their text keeps its spaces, since it may yet prove to be whole rows."""
     rows: list[CellRow] = []
-    items_left, text_left = _MAX_ITEMS, MAX_INPUT
+    items_left = _MAX_ITEMS
+    text_left = MAX_INPUT
 
     def visit(container: Any, depth: int, gap: int) -> None:
         nonlocal items_left, text_left
@@ -90,8 +100,9 @@ def rows_of(board: object, read_cell: Callable[[Any], Cell]) -> list[CellRow]:
         if not any(map(_is_container, items)):
             rows.append(CellRow(gap, list(map(read_cell, items))))
         elif all(map(_is_container, items)):
+            gap_between_items = MAX_DEPTH + 1 - depth
             for index, item in enumerate(items):
-                visit(item, depth + 1, MAX_DEPTH + 1 - depth if index else gap)
+                visit(item, depth + 1, gap_between_items if index else gap)
         else:
             raise InvalidBoardError("the board has lists and single cells side by side; make each row a list")
 
@@ -128,7 +139,7 @@ def _unwrapped(item: Any) -> Any:
 
 
 def token_of(item: Any) -> Cell:
-    """A cell for which the caller gives the meaning, so that booleans will do."""
+    """As `cell_of`, but where the caller says what each value means. Then a boolean is allowed too."""
     item = _unwrapped(item)
     return str(item) if isinstance(item, bool) else cell_of(item)
 
@@ -136,7 +147,8 @@ def token_of(item: Any) -> Cell:
 def cell_of(item: Any) -> Cell:
     if isinstance(item, Enum):
         # The name comes first: in an enum of X, O and EMPTY, the values 0, 1 and 2 would mislead.
-        item = item.name if mark_of(item.name) else item.value if isinstance(item.value, str) else item.name
+        value_says_more = isinstance(item.value, str) and not mark_of(item.name)
+        item = item.value if value_says_more else item.name
     if item is None:
         return ""
     if isinstance(item, str | bytes):
@@ -219,7 +231,9 @@ def parse(text: str) -> list[Any]:
 
 
 def unescaped(text: str) -> str:
-    """What a string literal holds. A shell, too, passes on a backslash and an n."""
+    """Undoes the escapes of a string literal. They also come from a shell, which leaves "\\n" as it was
+    typed.
+    """
     text = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text)
     return text.replace("\\r\\n", "\n").replace("\\n", "\n").replace("\\/", "/")
 

@@ -10,9 +10,12 @@ from symcount._rules.text import BLOCKED, EMPTY
 # Text stays a str even when it is digits, because a typed "0" may be the letter O and the number 0 is not.
 Cell = str | int
 
-# Elsewhere these stand for a player ("b" for black), so they must be the board's only mark for empty.
-WEAK_EMPTIES = frozenset("be*□▢◻◽⬜⬛🔲🔳")
+# These mean an empty cell in some notations and a player in others: "b" is blank, or black. So one counts as
+# empty only if the board has no other mark for that.
+DOUBTFUL_EMPTIES = frozenset("be*□▢◻◽⬜⬛🔲🔳")
+# A colour does not say who moved first, so these need the caller's `marks`.
 STONES = frozenset("●◉■⚫⚪🔴🟡🔵🟢🟠🟣")
+# How programs write a missing value.
 MISSING = ("", "na", "nan", "nil", "none", "null")
 # Private-use characters, which take the place of the caller's own tokens while a text is split.
 STAND_INS = {"\U0010fff0": EMPTY, "\U0010fff1": "X", "\U0010fff2": "O"}
@@ -21,7 +24,7 @@ STAND_INS = {"\U0010fff0": EMPTY, "\U0010fff1": "X", "\U0010fff2": "O"}
 _MARKS = {
     **dict.fromkeys("x×✕✖✗✘╳❌❎хχ", "X"),
     **dict.fromkeys("o○◯〇⭕оο", "O"),
-    **dict.fromkeys([*"._-·・∙⋅➖", *WEAK_EMPTIES], EMPTY),
+    **dict.fromkeys([*"._-·・∙⋅➖", *DOUBTFUL_EMPTIES], EMPTY),
     **dict.fromkeys(["blank", "empty", *MISSING], EMPTY),
     **STAND_INS,
     BLOCKED: BLOCKED,

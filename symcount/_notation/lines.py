@@ -1,6 +1,6 @@
 """From text to the lines that hold cells.
 
-A line of dashes may be a rule or a row of empty cells, and "1 2 3" an axis label or numbered cells.
+A line of dashes may be a border or a row of empty cells, and "1 2 3" an axis label or numbered cells.
 So this stage offers each way to take the text, and the game's size picks among them.
 """
 
@@ -16,8 +16,8 @@ from symcount._notation.containers import CellRow
 from symcount._notation.glyphs import is_long_cell, is_word, mark_of
 from symcount._rules.text import EMPTY
 
-_RULE = re.compile(r"(?=.*[-=_])[-=_+:|\s]+")
-_FRAME = re.compile(r"\s*+(?:\+[-=]|\| ?:?[-=]{2})")
+_BORDER = re.compile(r"(?=.*[-=_])[-=_+:|\s]+")  # such as "---+---", and perhaps a row of empty cells
+_FRAME = re.compile(r"\s*+(?:\+[-=]|\| ?:?[-=]{2})")  # how a table's border begins: "+--" or "|--"
 _UNDERLINED = re.compile(r"_._(?:\|_._)+")
 _ROW_LABEL = re.compile(r"[\s|]*+([0-9]++|[a-zA-Z])(?![^\s|,;])")
 
@@ -28,23 +28,26 @@ class Line(NamedTuple):
 
 
 def line_choices(text: str, shape: tuple[int, ...]) -> Iterator[list[Line]]:
+    """Each way to pick the lines that are rows of the board."""
     lines = _split(text.strip("\n"))
     if len(lines) > 1 and all(_UNDERLINED.fullmatch(line.text.strip()) for line in lines[:-1]):
-        # "_X_|___" is a row and the rule beneath it, in one.
+        # "_X_|___" is a row and the border beneath it, in one.
         yield [Line(line.gap, line.text.replace("_", " ")) for line in lines]
         return
     if any(_FRAME.match(line.text) for line in lines):
         # Outside a frame, spaces are indentation and no cells.
         lines = [Line(line.gap, line.text.strip()) for line in lines]
-    bands = _between_rules(lines, slashed="/" in text)
+    bands = _between_borders(lines, has_slashes="/" in text)
     kept = [line for band in bands for line in band]
-    for choice in (kept, *_without_spacers(bands), *_without_alternate_rules(kept)):
+    for choice in (kept, *_without_spacers(bands), *_without_alternate_borders(kept)):
         yield choice
         yield from _without_labels(choice, shape[-1])
 
 
 def _split(text: str) -> list[Line]:
-    """More slashes or more line ends make a wider gap. Among slashes, a line end is the widest."""
+    """More slashes or more line ends make a wider gap. If the text has both, a line end is wider than any
+    slashes.
+    """
     newline = len(text) if "/" in text else 1
     if "/" in text:
         text = re.sub(r"/[ \t]*+\n", "/", text).strip("/")
@@ -53,25 +56,26 @@ def _split(text: str) -> list[Line]:
     return list(map(Line, [0, *gaps], pieces[::2]))
 
 
-def _between_rules(lines: list[Line], slashed: bool) -> list[list[Line]]:
-    """The runs of lines between those that cannot be rows of empty cells."""
-    used = set("".join(line.text.strip() for line in lines if not _RULE.fullmatch(line.text)))
+def _between_borders(lines: list[Line], has_slashes: bool) -> list[list[Line]]:
+    """The *bands*: runs of lines between those borders that cannot be rows of empty cells."""
+    used = set("".join(line.text.strip() for line in lines if not _BORDER.fullmatch(line.text)))
     separated = not used.isdisjoint("|,; \t")
-    empties = set() if slashed else {character for character in used if mark_of(character) == EMPTY}
+    empties = set() if has_slashes else {character for character in used if mark_of(character) == EMPTY}
 
-    def is_rule(text: str) -> bool:
-        return bool(_RULE.fullmatch(text)) and (
-            any(joint in text for joint in "+=:")
-            or ("|" in used and "|" not in text)
-            or (separated and ("--" in text or "__" in text))
-            or (bool(empties) and empties.isdisjoint(text))
-        )
+    def is_border(text: str) -> bool:
+        if not _BORDER.fullmatch(text):
+            return False
+        has_joints = any(joint in text for joint in "+=:")
+        lacks_the_rows_bars = "|" in used and "|" not in text
+        lacks_the_rows_separators = separated and ("--" in text or "__" in text)
+        lacks_the_mark_for_empty = bool(empties) and empties.isdisjoint(text)
+        return has_joints or lacks_the_rows_bars or lacks_the_rows_separators or lacks_the_mark_for_empty
 
     bands: list[list[Line]] = [[]]
     gap = 0
     for line in lines:
         gap = max(gap, line.gap)
-        if is_rule(line.text):
+        if is_border(line.text):
             bands.append([])
         else:
             bands[-1].append(Line(gap, line.text))
@@ -79,12 +83,12 @@ def _between_rules(lines: list[Line], slashed: bool) -> list[list[Line]]:
     return bands
 
 
-def _without_alternate_rules(lines: list[Line]) -> Iterator[list[Line]]:
-    """Rules that look like rows give themselves away by coming between every two rows."""
+def _without_alternate_borders(lines: list[Line]) -> Iterator[list[Line]]:
+    """Borders that look like rows give themselves away by coming between every two rows."""
     if len(lines) > 2 and len(lines) % 2:
-        for rules, rows in ((lines[1::2], lines[::2]), (lines[::2], lines[1::2])):
-            if len({line.text for line in rules}) == 1 and re.fullmatch(
-                r"-+(?:\|-+)*", rules[0].text.strip()
+        for borders, rows in ((lines[1::2], lines[::2]), (lines[::2], lines[1::2])):
+            if len({line.text for line in borders}) == 1 and re.fullmatch(
+                r"-+(?:\|-+)*", borders[0].text.strip()
             ):
                 yield rows
 
@@ -106,15 +110,17 @@ def _without_labels(lines: list[Line], width: int) -> Iterator[list[Line]]:
     lines = [line for line in lines if line.text.strip(" ")]
     if len(lines) < 2:
         return
-    first, last = (_labels_columns(line.text, width) for line in (lines[0], lines[-1]))
-    body = lines[first : len(lines) - last]
-    if not body or not (first or last):
+    is_labelled_above = _labels_columns(lines[0].text, width)
+    is_labelled_below = _labels_columns(lines[-1].text, width)
+    body = lines[1:] if is_labelled_above else lines
+    body = body[:-1] if is_labelled_below else body
+    if not body or len(body) == len(lines):
         return
-    # "0 1 2" above a board of number codes may be one row too many.
+    # Above a narrow board of number codes, "0 1 2" may be a row of cells, so there it is not dropped.
     if width > 3 or any(re.search(r"[^-+.,;|012\s]", line.text) for line in lines):
         yield body
-    elif lines[0 if first else -1].text[0].isdigit():
-        return  # nor is there a blank corner, to show that both axes have labels
+    elif lines[0 if is_labelled_above else -1].text[0].isdigit():
+        return  # Labels on both axes would leave the corner blank.
     labels = [_ROW_LABEL.match(line.text) for line in body]
     names = [label[1] for label in labels if label]
     if len(names) == len(body) and (_counts_up(names) or _counts_up(names[::-1])):
@@ -131,6 +137,7 @@ def _labels_columns(text: str, width: int) -> bool:
 
 
 def _counts_up(names: list[str]) -> bool:
+    """Whether they are 0, 1, 2, ... or 1, 2, 3, ... or a, b, c, ..."""
     numbers = list(map(str, range(len(names) + 1)))
     return [name.lower() for name in names] in (
         numbers[:-1],
@@ -147,6 +154,7 @@ FieldLines = list[tuple[int, list[str]]]  # a gap and fields for each line
 
 
 def row_choices(lines: list[Line]) -> Iterator[list[CellRow]]:
+    """Each way to cut these lines into cells."""
     for table in _tables(lines):
         yield _rows(table)
         table = _without_padding(table)
@@ -168,7 +176,8 @@ def trimmed_choices(lines: list[Line], shape: tuple[int, ...]) -> Iterator[list[
     if len(widths) != 1:
         return
     if len(marked) == prod(shape[:-1]):
-        rows, marked = [rows[at] for at in marked], list(range(len(marked)))
+        rows = [rows[at] for at in marked]
+        marked = list(range(len(marked)))
     columns = [at for fields in rows for at, field in enumerate(fields) if field]
     for height, width in ((prod(shape[:-1]), shape[-1]), (1, prod(shape))):
         for down in _windows(marked, height, len(rows)):
@@ -178,7 +187,8 @@ def trimmed_choices(lines: list[Line], shape: tuple[int, ...]) -> Iterator[list[
 
 def _windows(needed: list[int], size: int, length: int) -> list[slice]:
     """The runs of `size` places, out of `length`, that hold all the `needed` ones."""
-    low, high = min(needed, default=0), max(needed, default=0)
+    low = min(needed, default=0)
+    high = max(needed, default=0)
     return [slice(at, at + size) for at in range(max(high + 1 - size, 0), min(low, length - size) + 1)]
 
 

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, TypeVar
 from symcount._errors import InvalidArgumentError, InvalidBoardError, brief
 from symcount._notation.containers import token_of
 from symcount._notation.glyphs import (
+    DOUBTFUL_EMPTIES,
     MISSING,
     STAND_INS,
     STONES,
-    WEAK_EMPTIES,
     Cell,
     mark_of,
     number_of,
@@ -25,10 +25,18 @@ _CODES = {0: EMPTY, 1: "X", 2: "O", -1: "O"}
 
 
 class Reading(NamedTuple):
+    """What a board's cells mean.
+
+    marks: the usual reading.
+    rival: where a 0 may be a typed O, the marks if it is.
+    note: how the numbers were read, for the message if the marks prove illegal.
+    takes_rival: if only the rival is legal, whether to accept it. Otherwise the error suggests it.
+    """
+
     marks: str
-    rival: str | None = None  # the marks if 0 is O, where it may be
-    note: str = ""  # how numbers were taken, for when the marks prove illegal
-    takes_rival: bool = False  # whether the rival is read, and not just suggested, if it alone is legal
+    rival: str | None = None
+    note: str = ""
+    takes_rival: bool = False
 
 
 def with_marks(advice: str) -> str:
@@ -41,16 +49,21 @@ def advice() -> str:
 
 
 def reading_of(cells: list[Cell], shape: tuple[int, ...]) -> Reading:
+    """Numbers are of three kinds: codes, as in "1 0 2"; labels of empty cells, as in "X 2 3"; and 0 typed for
+    O.
+    """
     marks = list(map(mark_of, cells))
     numbers = {at: _number(cells[at], place(at, shape)) for at, mark in enumerate(marks) if mark is None}
-    _check_weak_empties(cells)
+    _check_doubtful_empties(cells)
 
     def spelled(meanings: dict[int, str]) -> str:
         """The marks, where a number with no meaning given is an empty cell."""
         return "".join(mark or meanings.get(numbers[at], EMPTY) for at, mark in enumerate(marks))
 
     values = set(numbers.values())
-    if "X" not in marks and "O" not in marks and values - {0} and values <= _CODES.keys():
+    has_letters = "X" in marks or "O" in marks
+    lacks_only_o = "X" in marks and "O" not in marks
+    if not has_letters and values - {0} and values <= _CODES.keys():
         _check_codes(values, place(marks.index(EMPTY), shape) if EMPTY in marks else None)
         rival = spelled({0: "O", 1: "X"}) if values == {0, 1} else None
         note = "1 was read as X and 2 as O" + with_marks("; give other codes")
@@ -62,18 +75,16 @@ def reading_of(cells: list[Cell], shape: tuple[int, ...]) -> Reading:
     labels = {at: number for at, number in numbers.items() if number}
     zeros = [at for at, number in numbers.items() if not number]
     # With no letter, several 0s are empty cells, and the other numbers count the cells only by chance.
-    has_empties = EMPTY in marks or (len(zeros) > 1 and "X" not in marks and "O" not in marks)
+    has_empties = EMPTY in marks or (len(zeros) > 1 and not has_letters)
     numbering = _numbering(labels, shape, has_empties) if labels else []
     if not zeros:
         return Reading(spelled({}))
-    typed = all(cells[at] == "0" for at in zeros)
+    typed = all(cells[at] == "0" for at in zeros)  # The int 0 cannot be a slip for the letter.
     if zeros == [0] and numbering[:1] == [0]:  # the first cell's number
-        return Reading(
-            spelled({}), spelled({0: "O"}) if typed and "X" in marks and "O" not in marks else None
-        )
+        return Reading(spelled({}), rival=spelled({0: "O"}) if typed and lacks_only_o else None)
     if not labels and EMPTY not in marks:  # nothing else marks an empty cell
         rival = spelled({0: "O"}) if typed or len(zeros) == len(cells) else None
-        return Reading(spelled({}), rival, takes_rival="X" in marks and "O" not in marks)
+        return Reading(spelled({}), rival, takes_rival=lacks_only_o)
     if typed and "O" not in marks:
         return Reading(spelled({0: "O"}), note="0 was read as O")
     others = "both O and another mark" if "O" in marks else "another mark"
@@ -82,11 +93,11 @@ def reading_of(cells: list[Cell], shape: tuple[int, ...]) -> Reading:
     )
 
 
-def _check_weak_empties(cells: list[Cell]) -> None:
+def _check_doubtful_empties(cells: list[Cell]) -> None:
     empties = {str(cell).lower() for cell in cells if mark_of(cell) == EMPTY}
-    if len(empties) > 1 and (weak := empties & WEAK_EMPTIES):
+    if len(empties) > 1 and (doubtful := empties & DOUBTFUL_EMPTIES):
         raise InvalidBoardError(
-            f"{min(weak)!r} is ambiguous: beside another mark for an empty cell, it may be a player; "
+            f"{min(doubtful)!r} is ambiguous: beside another mark for an empty cell, it may be a player; "
             f"{advice()}"
         )
 
@@ -135,9 +146,12 @@ T = TypeVar("T")
 
 
 class Legend:
+    """The caller's `marks`: the three tokens that stand for an empty cell, X and O."""
+
     def __init__(self, marks: Any, source: str = "") -> None:
         """`source` says in a refusal where the marks come from, if the caller did not give them."""
-        self.tokens, self._source = _tokens(marks), source or f"{argument('marks')} gives"
+        self.tokens = _tokens(marks)
+        self._source = source or f"{argument('marks')} gives"
         # Letter case counts only where it tells two tokens apart.
         self._folds_case = len({_key(token, True) for token in self.tokens}) == 3
         keys = [_key(token, self._folds_case) for token in self.tokens]
@@ -167,10 +181,10 @@ class Legend:
         return "".join(marks)
 
     def split(self, text: str, splitter: Callable[[str], T]) -> T:
-        """`splitter` of the text, in which each token is one character that the stages know as a mark.
+        """Replaces each token by a stand-in that the stages know as a mark, and gives the text to `splitter`.
 
-        A token such as "b" or "-" may also be part of an axis label or a rule, so if the text does not
-        split with it replaced, it stays.
+        A token such as "b" or "-" may also be part of an axis label or a border. So if the text does not
+        split with those replaced, it is tried again with them as they were.
         """
         words = self._stand_ins
         try:

@@ -1,6 +1,7 @@
 """Gives the cells their meaning, and accepts a board only if one reading of it is left."""
 
 from collections.abc import Callable
+from functools import partial
 
 from symcount._errors import InvalidBoardError
 from symcount._notation import by_columns
@@ -19,17 +20,15 @@ def read(board: object, shape: Shape, check: Check, may_be_illegal: bool, marks:
     text = ""
     if isinstance(board, str | bytes | bytearray):
         text = plain(decode(board, "board", InvalidBoardError))
-        split = (
-            legend.split(text, lambda each: split_text(each, written))
-            if legend
-            else split_text(text, written)
-        )
+        split_of = partial(split_text, shape=written)
+        split = legend.split(text, split_of) if legend else split_of(text)
     else:
         split = split_lists(board, written, legend)
     cells = by_columns.in_row_order(split.cells, shape[0]) if order == "columns" else split.cells
     reading = Reading(legend.marks_of(cells, shape)) if legend else reading_of(cells, shape)
     if order == "rows" and shape == by_columns.UCI_SHAPE and split.is_flat:
-        tokens = {str(token).lower() for token in (legend.tokens[:1] if legend else cells)}
+        may_be_empty = legend.tokens[:1] if legend else cells
+        tokens = {str(token).lower() for token in may_be_empty}
         if by_columns.UCI_EMPTY in tokens or by_columns.has_uci_label(text):
             _check_not_by_columns(reading.marks, shape[0], check)
     if may_be_illegal and not reading.rival:
@@ -38,6 +37,7 @@ def read(board: object, shape: Shape, check: Check, may_be_illegal: bool, marks:
 
 
 def _fault_of(marks: str, check: Check) -> str | None:
+    """Why play cannot reach these marks, or None."""
     try:
         if check:
             check(marks)
@@ -47,7 +47,7 @@ def _fault_of(marks: str, check: Check) -> str | None:
 
 
 def _check_not_by_columns(marks: str, height: int, check: Check) -> None:
-    """For a record in the notation of the UCI data. Other flat boards are by rows wherever they are used."""
+    """Refuses what may be a record of the UCI Connect-4 data, the one common source that lists columns."""
     rival = "".join(by_columns.in_row_order(marks, height))
     if rival == marks or not by_columns.stands_in_columns(marks, height):
         return
@@ -60,13 +60,14 @@ def _check_not_by_columns(marks: str, height: int, check: Check) -> None:
 
 
 def _settled(reading: Reading, shape: Shape, check: Check) -> str:
-    """The usual reading stands if it is legal and its rival is not."""
+    """Decides whether 0 is an empty cell or O. The usual reading stands if it alone is legal."""
     marks, rival, note, takes_rival = reading
     fault = _fault_of(marks, check) if rival or note else None
     if rival and not _fault_of(rival, check):
         if fault and takes_rival:
             return rival
-        as_empty, as_o = board_text(marks, shape), board_text(rival, shape)
+        as_empty = board_text(marks, shape)
+        as_o = board_text(rival, shape)
         option = with_marks(", or say what 0 stands for")
         if fault:
             raise InvalidBoardError(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 from math import prod
 from typing import NamedTuple
 
@@ -29,7 +30,7 @@ _SPARE_CHARACTERS = 20_000
 _CHARACTERS_PER_CELL = 100
 
 # A Markdown code fence, a comment, or the line by which Excel names its delimiter.
-_ASIDE = re.compile(
+_NOT_THE_BOARD = re.compile(
     r"^[ \t]*+(?:```\w*+|(?:#+|//) (?=.*(?![xobe]{2})[a-z]{2}).*|sep=.)[ \t]*+(?:\n|\Z)",
     re.MULTILINE | re.IGNORECASE,
 )
@@ -43,7 +44,7 @@ class Split(NamedTuple):
 
 
 def split_text(text: str, shape: Shape) -> Split:
-    text = _ASIDE.sub("", text)
+    text = _NOT_THE_BOARD.sub("", text)
     if _BOXED_CELLS.fullmatch(text):  # [X][O][ ]
         return _split_lines(re.sub(r"\] *\[|[][]", "|", text), shape)
     if is_pasted(text):
@@ -63,11 +64,8 @@ def split_lists(board: object, shape: Shape, legend: Legend | None = None) -> Sp
         # There are too few items to be the cells, so each is a whole row.
         layers = ("/" * gap + "/".join(str(row).strip("\n") for row in cells) for gap, cells in rows)
         text = "".join(layers).replace("\n", "/")
-        return (
-            legend.split(text, lambda each: _split_lines(each, shape))
-            if legend
-            else _split_lines(text, shape)
-        )
+        split_of = partial(_split_lines, shape=shape)
+        return legend.split(text, split_of) if legend else split_of(text)
     cells = [cell.strip() if isinstance(cell, str) else cell for cell in fitted(rows, shape)]
     return Split(cells, _is_flat(rows))
 
@@ -79,7 +77,7 @@ def _split_lines(text: str, shape: Shape) -> Split:
             "give one board at a time"
         )
     check_for_error_values(text)
-    misfits: list[tuple[tuple[bool, int], str]] = []
+    misfits: list[tuple[tuple[bool, int], str]] = []  # for each way that failed, how far off it was, and why
 
     def fitting(choices: Iterable[list[CellRow]]) -> list[Split]:
         fits = []
@@ -112,7 +110,7 @@ def _is_flat(rows: list[CellRow]) -> bool:
 
 
 def _remoteness(rows: list[CellRow], shape: Shape) -> tuple[bool, int]:
-    """Ranks misfits, so that the error is about the split that was most likely meant."""
+    """How far these rows are from fitting, so that the error is about the split most likely meant."""
     cells = [str(cell) for row in rows for cell in row.cells]
     unsplit = any(len(cell) > 1 and not is_long_cell(cell) for cell in cells)
     return unsplit, abs(len(cells) - prod(shape))
@@ -143,11 +141,11 @@ def check_for_error_values(text: str) -> None:
 
 
 def diagnosis(text: str, shape: tuple[int, ...], misfit: str) -> str:
-    """`misfit` is the fault of the way that came closest."""
+    """Why a text is no board. `misfit` says what was wrong with the split that came closest."""
     if not text.strip():
         return f"no board given: the text is empty; write its cells, {_EXAMPLE}"
     fen = _FEN.fullmatch(text.strip().upper()) if len(text) < 2 * MAX_CELLS else None
-    if fen and (cause := _about_runs(fen[1], shape)):
+    if fen and (cause := _advice_for_fen(fen[1], shape)):
         return cause
     for number, line in enumerate(text.strip().split("\n")):
         is_header = not number and _names_fields(line, prod(shape))
@@ -188,8 +186,11 @@ def _names_fields(line: str, cells: int) -> bool:
     return len(names) >= cells > 3 and not {"X", "O"} & set(map(mark_of, names))
 
 
-def _about_runs(fen: str, shape: tuple[int, ...]) -> str | None:
-    """Digits already serve as codes and as cell numbers, so a third meaning is only suggested."""
+def _advice_for_fen(fen: str, shape: tuple[int, ...]) -> str | None:
+    """A message for a board in which digits count empty cells, as in the FEN of chess: "X2/3/2O".
+
+    Digits already serve as codes and as cell numbers, so this third meaning is suggested and never read.
+    """
     spelled = re.sub("[0-9]{1,2}", lambda run: EMPTY * int(run[0]), fen)
     refusal = "this looks like FEN, but numbers are not read as runs of empty cells"
     try:

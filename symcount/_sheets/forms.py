@@ -16,7 +16,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from symcount._errors import InvalidArgumentError, InvalidBoardError, brief
 from symcount._game import Game, start_of
 from symcount._notation import Writing, by_columns, read_marks, read_move
-from symcount._notation.glyphs import MISSING, WEAK_EMPTIES, Cell, mark_of, number_of, plain
+from symcount._notation.glyphs import DOUBTFUL_EMPTIES, MISSING, Cell, mark_of, number_of, plain
 from symcount._notation.marks import Legend, advice
 from symcount._notation.moves import drops
 from symcount._notation.transcripts import cell_words, may_be_one_cell
@@ -163,7 +163,7 @@ class Alphabet(dict[str, int]):
                 mark = self.legend.marks_of([bare(text)], (1,))
         elif mark == EMPTY and len(both := {key, key if self._empty is None else self._empty}) > 1:
             # Beside another mark for an empty cell, "b" may be a player and a blank may be a missing value.
-            mark = EMPTY if both <= {*MISSING} or both.isdisjoint({*WEAK_EMPTIES, *MISSING}) else None
+            mark = EMPTY if both <= {*MISSING} or both.isdisjoint({*DOUBTFUL_EMPTIES, *MISSING}) else None
         code = UNKNOWN if mark is None else _BLOCKED if mark == BLOCKED else CODES[mark] % 256
         return self.setdefault(text, code) if len(self) < 1000 else code
 
