@@ -35,7 +35,7 @@ Moves = Sequence[Any]
 _SECONDS_FOR_ALL_VALUES = 1  # at once, before they are taken one by one
 _SECONDS_FOR_A_REPLY = 1  # to find the best move, and not only one that keeps the value
 _SHARE_FOR_A_BEST_MOVE = 0.25  # the same in a line or in the user's time, as a share of the time that is left
-_SECONDS_FOR_A_FIRST_TURN = 0.25  # for each reply that is prepared in the user's time
+_SECONDS_FOR_A_FIRST_TURN = 4  # for each reply that is prepared in the user's time
 _SECONDS_ON_A_LARGE_BOARD = 5
 _MOST_STEPS = 10**8  # to sort a position's moves into classes
 _IMAGES_SHOWN = 12
@@ -169,12 +169,14 @@ class GameAnswers:
         """
         game = self._searched(moves, allowance)
         unfinished = [each for each in likeliest_first(game) if not each.after.outcome]
-        waiting, seconds = list(unfinished), _SECONDS_FOR_A_FIRST_TURN
+        # The position itself comes first, since its proof settles the user's best move too.
+        waiting = [game, *(each.after for each in unfinished)] if unfinished else []
+        seconds = _SECONDS_FOR_A_FIRST_TURN
         while waiting:
-            for each in list(waiting):
+            for position in list(waiting):
                 try:
-                    self._knowledge.value_and_move(each.after, allowance, seconds)
-                    waiting.remove(each)
+                    self._knowledge.value_and_move(position, allowance, seconds)
+                    waiting.remove(position)
                 except TooLargeError:
                     if seconds >= allowance.left:
                         raise

@@ -112,7 +112,7 @@ class Knowledge:
         """The value of an unfinished position, and one move that keeps it."""
         key, as_it_stands = _key_of(game), (game.board, game.turn)
         if as_it_stands not in self._keeping_move:
-            value, move = self._from_the_moves(game) or symcount.value_and_move(
+            value, move = self._known_value_and_move(game) or symcount.value_and_move(
                 game, engine=allowance.engine(at_most)
             )
             self._values[key] = self._values[_key_of(game.play(move))] = value
@@ -152,9 +152,13 @@ class Knowledge:
     def _moves_to(self, game: Game, verdict: Verdict) -> list[Any]:
         return [move for each in move_classes(game) if self.known(each) == verdict for move in each.moves]
 
-    def _from_the_moves(self, game: Game) -> tuple[str, Any] | None:
-        """The value and a move that keeps it, if one move is known to win or every move's value is known."""
+    def _known_value_and_move(self, game: Game) -> tuple[str, Any] | None:
+        """The value and a move that keeps it, if they follow from what is known."""
         classes = likeliest_first(game)
+        value = self._values.get(_key_of(game))
+        # Any move keeps a loss. Among many, only a search finds one that does not lose at once.
+        if value and value not in (game.turn, "Draw") and len(classes) <= _DEFENCES_TRIED:
+            return value, classes[0].moves[0]
         known = [(verdict.value, each.moves[0]) for each in classes if (verdict := self.known(each))]
         best = min(known, key=lambda each: _rank(each[0], game), default=None)
         return best if best and (best[0] == game.turn or len(known) == len(classes)) else None

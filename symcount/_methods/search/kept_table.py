@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 
 
 class KeptTable:
-    """It holds the table of one size of board, the last that was searched."""
+    """It holds the table of one size of board, the last that was searched.
+
+    Each search counts its nodes from 0, so the table grows only as large as one search needs.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -32,10 +35,9 @@ class KeptTable:
             return
         with self._lock:
             holders = [each for each in self._holders if each.start.rules.shape == rules.shape]
-            fullest = max(holders, key=lambda each: (each.size, each.nodes), default=searcher)
-            searcher.table = fullest.table
-            searcher.nodes = fullest.nodes
-            self._holders = [searcher, fullest]
+            largest = max(holders, key=lambda each: each.size, default=searcher)
+            searcher.table = largest.table
+            self._holders = [searcher, largest]
 
 
 @dataclass(frozen=True)
