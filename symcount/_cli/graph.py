@@ -45,6 +45,8 @@ def answer(args: Namespace) -> None:
         warnings.showwarning = lambda message, *_: say(f"symcount: note: {message}")
         with _engine_for_all_questions(args) as engine:
             findings = _find(model_named(args.game), args, engine)
+    if doubt := _doubt_about(findings, args):
+        say(f"symcount: note: {doubt}")
     if args.format == "json":
         write_json({"model": args.game, **question_record(args), **_record(findings), **VERSION}, sys.stdout)
     elif args.format == "csv":
@@ -87,6 +89,22 @@ def _find(model: Model, args: Namespace, engine: Engine) -> Findings:
         counts |= {"games": graph.count_games(), "odds": graph.random_play_odds()}
     solution = graph.solve() if graph.has_values else None
     return Findings(graph, counts, solution, graph.moves() if args.max_ply != 0 else ())
+
+
+def _doubt_about(findings: Findings, args: Namespace) -> str | None:
+    """Rules that make a game in which nothing happens are allowed, but most likely they hold a mistake."""
+    start = findings.graph.model.board(findings.graph.model.start)
+    after_a_move = [board for move in findings.openings for board in move.boards]
+    if args.max_ply == 0:
+        return None
+    if not after_a_move:
+        return (
+            "the game is over at the start. Does `outcome` return None while play goes on? "
+            "Does `moves` compare cells with ints, and not with symbols?"
+        )
+    if all(list(board) == list(start) for board in after_a_move):
+        return "no first move changes the board. `put` gives a new board; does `moves` yield that one?"
+    return None
 
 
 def _heading(findings: Findings, args: Namespace) -> str:

@@ -157,6 +157,10 @@ class Board:
         raise TypeError("a board never changes; board.put(index, value) gives a new one")
 
     def _off_the_board(self, index: object) -> OffTheBoardError:
+        if isinstance(index, slice):
+            return OffTheBoardError("a board takes no slice; slice the list of its values, list(board)")
+        if isinstance(index, tuple):
+            return OffTheBoardError("a cell has one number, counted row by row: write row * width + column")
         cells = self._layout.cells
         counters = f", and the counters from {cells} to {len(self) - 1}" if len(self) > cells else ""
         return OffTheBoardError(
@@ -175,7 +179,8 @@ class Board:
             holder = f"cell {index} holds an index into the symbols {layout.symbols!r}"
         else:
             holder = f"the counter at index {index} holds a whole number"
-        raise InvalidGameError(f"the value {brief(value)} is out of range: {holder}, from 0 to {values - 1}")
+        wrong = "is out of range" if hasattr(value, "__index__") else "is no int"
+        raise InvalidGameError(f"the value {brief(value)} {wrong}: {holder}, from 0 to {values - 1}")
 
 
 def drawing(board: Board) -> str:

@@ -75,6 +75,11 @@ class Model:
         self.stuck = stuck
         self.symbols = _checked_symbols(symbols)
         self.players = _count_of_values(players, "players")
+        if isinstance(counters, int):
+            raise InvalidGameError(
+                "counters must be a list that says how many values each can take, such as [10, 10], "
+                f"not {brief(counters)}"
+            )
         self.counters = tuple(
             _count_of_values(size, "each of counters") for size in _listed(counters, "counters")
         )

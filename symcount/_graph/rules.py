@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import linecache
 import operator
 import traceback
@@ -82,15 +83,23 @@ def _children(model: Model, board: Board) -> list[int]:
     children = []
     for child in _listed(given, board):
         if type(child) is not Board or (child._layout is not layout and child._layout != layout):
-            what = "a board of another model" if isinstance(child, Board) else brief(child)
             raise fault(
-                f"moves yielded {what}, but must yield the board after each move, such as board.put(cell, 1)",
+                f"moves yielded {_in_words(child)}, but must yield the board after each move, "
+                "such as board.put(cell, 1)",
                 board,
             )
         children.append(
             child._code & without_turn | (same_turn if child._moves_again else next_turn) << shift
         )
     return children
+
+
+def _in_words(yielded: object) -> str:
+    if isinstance(yielded, Board):
+        return "a board of another model"
+    if inspect.ismethod(yielded):
+        return f"the method {yielded.__name__} without its brackets"
+    return brief(yielded)
 
 
 def _listed(given: Iterable[Any], board: Board) -> list[Any]:

@@ -10,8 +10,11 @@ from symcount._views.tables import TextTable, approximate, in_full
 
 
 def in_order(outcomes: Iterable[int | None]) -> list[int | None]:
-    """As X's wins, O's wins and draws are listed: from the highest down, but with 0 and then None last."""
-    return sorted(outcomes, key=lambda outcome: (outcome is None, outcome == 0, -(outcome or 0)))
+    """Scores go from the highest down, and None is last. Wins, losses and draws keep that familiar order."""
+    given = set(outcomes)
+    scores = sorted((outcome for outcome in given if outcome is not None), reverse=True)
+    order = [1, -1, 0] if set(scores) <= {1, -1, 0} else scores
+    return [outcome for outcome in [*order, None] if outcome in given]
 
 
 def outcome_name(outcome: int | None) -> str:

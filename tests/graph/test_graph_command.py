@@ -76,3 +76,13 @@ def test_what_is_refused():
     status, _, err = symcount("graph teeko --time-limit 0.05")
     assert status == 3
     assert "--time-limit" in err
+
+
+@pytest.mark.parametrize(
+    ("boards", "note"), [("[]", "over at the start"), ("[board]", "no first move changes")]
+)
+def test_a_game_in_which_nothing_happens_gets_a_note(boards, note, tmp_path):
+    source = f"from symcount import Model\nmodel = Model('.', lambda board: {boards}, stuck=lambda board: 0)"
+    (tmp_path / "game.py").write_text(source)
+    assert note in symcount("graph", tmp_path / "game.py").err
+    assert symcount("graph hex --max-ply 1").err == ""

@@ -71,7 +71,10 @@ def assigns(board):
         (square(lambda board: board.put(0, 1)), "it returned one board"),
         (square(lambda board: None), "it returned None"),
         (square(lambda board: itertools.repeat(board)), "more than 65,536"),
-        (square(lambda board: [board.put(0, "X")]), "value 'X' is out of range"),
+        (square(lambda board: [board.put(0, "X")]), "value 'X' is no int"),
+        (square(lambda board: [board.again]), "again without its brackets"),
+        (square(outcome=lambda board: board[:2]), r"list\(board\)"),
+        (square(outcome=lambda board: board[0, 1]), r"row \* width"),
         (square(assigns), r"board.put\(index, value\) gives a new one"),
         (square(stuck=None), "no move and no outcome"),
         (square(stuck=lambda board: None), "stuck must return an int"),
@@ -174,7 +177,7 @@ def keeps_a_generator(board):
 @pytest.mark.parametrize(
     ("score", "line"),
     [
-        (uses_itertools, "itertools.permutations"),
+        (uses_itertools, "itertools.permutations.*outside the function"),
         (catches, "try"),
         (outgrows_a_word, "outgrew 64 bits.*<< 62"),
         (sums_past_a_word, "outgrew 64 bits"),

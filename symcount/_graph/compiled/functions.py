@@ -63,6 +63,8 @@ class Translator:
         code = function.__code__
         named = map(int, re.findall(r"(?:, line |\()(\d+)[:)]", str(error)))
         line = getattr(getattr(error, "loc", None), "line", None) or next(named, code.co_firstlineno)
+        if unknown := re.match("(?:Untyped global|NameError:) name ('.*?')", gist):
+            gist = f"it does not know {unknown[1]}; do that work in a loop, or once outside the function"
         return f"Numba cannot compile {place_in_source(code.co_filename, line)} ({gist})"
 
     def _jitted(self, function: Callable[..., Any], emits: bool) -> Any:

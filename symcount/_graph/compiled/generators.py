@@ -48,6 +48,8 @@ class LoopForGenerator(FunctionPass):  # type: ignore[misc]
             block, index, callee = found
             if callee.code.co_name == "<genexpr>":
                 _replace_by_loop(function, block, index, callee, may_be_returned=is_moves)
+            elif callee.code.co_name == "<setcomp>":
+                raise errors.UnsupportedError("it takes no set comprehension; build a list", loc=callee.loc)
             else:
                 _inline(function, block, index, callee)
             function._definitions = build_definitions(function.blocks)
@@ -61,7 +63,7 @@ def _calls_of_comprehensions(function: Any) -> Iterator[tuple[Any, int, Any]]:
             if _is_assigned(statement, "call"):
                 callee = guard(get_definition, function, statement.value.func)
                 is_made_here = isinstance(callee, ir.Expr) and callee.op == "make_function"
-                if is_made_here and callee.code.co_name in ("<genexpr>", "<listcomp>"):
+                if is_made_here and callee.code.co_name in ("<genexpr>", "<listcomp>", "<setcomp>"):
                     yield block, index, callee
 
 
