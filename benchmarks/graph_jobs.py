@@ -78,7 +78,7 @@ JOBS = [
         building(pegs_with_their_symmetries(), trust_symmetries=True),
         f"Python loop: {PEGS}",
     ),
-    Job(f"{PEGS}, to ply 12", building(peg_solitaire.model, max_ply=12)),
+    Job(f"{PEGS}, to ply 13", building(peg_solitaire.model, max_ply=13)),
     *against_plain("4x4 k=4 as a model", four_in_a_row(4, 4), 9_722_011),
     unmatched("Teeko as a model, value with 44 goals", building(teeko.teeko(2), value), PEGS, repeats=1),
     unmatched("Teeko as a model, value with 58 goals", building(teeko.teeko(5), value), PEGS, repeats=1),
