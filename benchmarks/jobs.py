@@ -145,6 +145,12 @@ JOBS = [
         outside("sampling_jobs", "playouts_by_symcount", warm_up=(1000,)),
         "OpenSpiel: 200k Gomoku playouts",
     ),
+    Job("1M Connect Four playouts", outside("sampling_jobs", "connect_four_playouts", warm_up=(1000,))),
+    unmatched(
+        "1M Connect Four boards sampled at ply 20",
+        outside("sampling_jobs", "connect_four_boards", warm_up=(1000,)),
+        "1M Connect Four playouts",
+    ),
     Job("7x7 k=4 games, one Dask worker", partial(on_workers, 1, square(7, 4))),
     Job(
         "7x7 k=4 games, two Dask workers",

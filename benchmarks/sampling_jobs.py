@@ -1,4 +1,4 @@
-"""The two sampling jobs, each done by symcount and by a peer.
+"""The sampling jobs. The first two are each done by symcount and by a peer.
 
 Every function returns the share that it saw, so that the two sides can be checked against each other.
 A peer is given fewer samples, and its time is scaled up by the ratio of the defaults.
@@ -52,3 +52,14 @@ def playouts_by_open_spiel(samples: int = OPEN_SPIEL_PLAYOUTS) -> float:
                 break
         x_wins += state.returns()[0] > 0
     return x_wins / samples
+
+
+def connect_four_playouts(samples: int = 1_000_000) -> float:
+    """Of random games, the share that X wins."""
+    odds = symcount.estimate_random_play_odds(Game.named("connect-four"), samples=samples, seed=1)
+    return float(odds.x_wins.value)
+
+
+def connect_four_boards(samples: int = 1_000_000) -> float:
+    """Of random boards at ply 20, the share on which the game has just ended."""
+    return float(symcount.sample_positions(Game.named("connect-four"), samples, ply=20, seed=1).final.mean())

@@ -37,9 +37,9 @@ def lookup() -> Iterator[Timed]:
 
 
 @contextmanager
-def perfect_against_random() -> Iterator[Timed]:
+def odds_between(game: Game, x: str, o: str) -> Iterator[Timed]:
     symcount.solved_table(Game.grid((3, 3)), engine=Engine("layers"))["." * 9]
-    yield Timed(lambda: str(symcount.play_odds(FOUR, x="perfect").x_wins))
+    yield Timed(lambda: str(symcount.play_odds(game, x=x, o=o).x_wins))
 
 
 def in_a_folder(call: Callable[[Path], Any], rows: int = 0) -> Side:
@@ -79,6 +79,29 @@ def save_load_and_use(game: Game, most_bytes: float, folder: Path) -> None:
         sys.exit(f"the saved table of {game!r} takes {size:.2f} bytes a class")
 
 
+def players(name: str, game: Game, sides: str, o: str | None = None) -> list[Job]:
+    """The perfect player, and the depth-2 player beside it. Each plays O too, unless `o` is given."""
+    perfect = f"{name}, perfect {sides}"
+    return [
+        Job(perfect, partial(odds_between, game, "perfect", o or "perfect")),
+        unmatched(
+            f"{name}, depth-2 {sides}", partial(odds_between, game, "depth-2", o or "depth-2"), perfect
+        ),
+    ]
+
+
+def hexagons() -> Game:
+    """Four in a row on a hexagon of side 3."""
+    cells = [(q, r) for q in range(-2, 3) for r in range(-2, 3) if abs(q + r) <= 2]
+    runs = (
+        [(q + i * dq, r + i * dr) for i in range(4)] for q, r in cells for dq, dr in [(1, 0), (0, 1), (1, -1)]
+    )
+    lines = [list(map(cells.index, run)) for run in runs if set(run) <= set(cells)]
+    turn = [cells.index((-r, q + r)) for q, r in cells]
+    mirror = [cells.index((r, q)) for q, r in cells]
+    return Game(len(cells), lines, symmetries=[turn, mirror])
+
+
 _LABEL = partial(command, "label 4x4 in.csv -o out.csv")
 _VALUES, _COMMAND, _CSV = "count_values: 4x4 tables", "`symcount values`: 4x4 tables", "csv: 4x4 tables"
 JOBS: list[Job] = [
@@ -99,7 +122,9 @@ JOBS: list[Job] = [
         repeats=1,
     ),
     Job("5x4 tables, the same", in_a_folder(partial(save_load_and_use, Game.grid((5, 4)), 2)), repeats=1),
-    Job("4x4 tables, perfect X against random O", perfect_against_random),
+    *players("4x4 tables", FOUR, "X against random O", o="random"),
+    *players("4x4 k=3 tables", Game.grid((4, 4), 3), "X and O"),
+    *players("19 hexagons tables", hexagons(), "X and O"),
 ]
 
 if __name__ == "__main__":

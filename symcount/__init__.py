@@ -33,6 +33,7 @@ from symcount._questions.perfect import (
 )
 from symcount._questions.positions import count_positions, iter_position_arrays, iter_positions
 from symcount._questions.proofs import Proof, prove
+from symcount._questions.samples import sample_positions
 from symcount._questions.tables import OutcomeTable, SolvedTable, outcome_table
 from symcount._questions.tic_tac_toe import count_tic_tac_toe_games
 from symcount._results import Canonical, Estimate, Fills, Forecast, Move, Position, Solution, Tally, Verified
@@ -148,6 +149,7 @@ __all__ = [
     "prove",
     "random_play_odds",
     "review",
+    "sample_positions",
     "solve",
     "solved_table",
     "state_graph",

@@ -44,6 +44,12 @@ class TooLargeError(SymcountError):
         super().__init__(f"{cause}. {advice}" if advice else cause)
         self.cause, self.advice, self.forecast = cause, advice, forecast
 
+    def add_advice(self, sentence: str) -> None:
+        """Puts a sentence at the end of the advice, unless the advice has it already."""
+        if sentence not in self.advice:
+            self.advice = f"{self.advice}. {sentence}" if self.advice else sentence
+            self.args = (f"{self.cause}. {self.advice}",)
+
 
 class CheckpointError(SymcountError):
     """Work could not be saved to disk, or saved work cannot be used."""

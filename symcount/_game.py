@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -108,9 +110,15 @@ class Game:
 
     @classmethod
     def from_json(cls, source: str | bytes) -> Game:
-        """The game in the contents of a game file."""
+        """The game in the contents of a game file, such as `Path("game.json").read_text()`."""
         from symcount._notation.game_file import read_game
 
+        if _is_a_file_name(source):
+            name = repr(os.fspath(source))
+            raise InvalidGameError(
+                f"from_json takes the text of a game file, and {name} looks like a file's name; to read the "
+                f"file, call Game.from_json(Path({name}).read_text())"
+            )
         if not isinstance(source, str | bytes):
             raise InvalidGameError(f"from_json takes a game file's text or bytes, not {brief(source)}")
         return cls._from(read_game(source))
@@ -213,7 +221,7 @@ class Game:
             board=board_text(least, rules.shape),
             multiplicity=len(images),
             permutation=min(rules.group.carrying(cells, least)),
-        )._with_orbit(images)
+        )._with_orbit(images, self.points)
 
     @property
     def cells(self) -> int:
@@ -338,7 +346,7 @@ class Game:
         """The board, drawn."""
         from symcount._views.board_layout import board_lines
 
-        return "\n".join(board_lines(self.board, indent=""))
+        return "\n".join(board_lines(self.board, indent="", points=self.points))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         """The board, for `numpy.asarray`: 1 for X, -1 for O and 0 for an empty or blocked cell."""
@@ -362,6 +370,13 @@ def start_of(game: Game) -> Start:
     if not isinstance(game, Game):
         raise InvalidArgumentError(f"game must be a Game, such as Game.grid((3, 3)), not {brief(game)}")
     return game._start
+
+
+def _is_a_file_name(source: object) -> bool:
+    """It goes by the look of the text alone, and never asks the disk."""
+    if isinstance(source, str) and len(source) < 4096 and not set(source) & set('{["\n'):
+        return re.search(r"\.[A-Za-z]\w*$|^[~.]*/\w", source) is not None
+    return isinstance(source, os.PathLike)
 
 
 def _played(start: Start, cells: Iterable[Any]) -> tuple[Start, tuple[Move, ...]]:

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from decimal import Decimal
     from fractions import Fraction
 
+    from symcount._views.board_layout import Points
+
 Figure = TypeVar("Figure")
 
 _IMAGES_SHOWN = 48
@@ -60,6 +62,16 @@ class Tabular:
 
 
 class _Figures(Tabular):
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with a row for each ply, or for `Fills` each number of X's.
+
+        Nothing is rounded. Counts that could pass 64 bits stay Python ints, and odds stay Fractions. An
+        estimate takes three columns, such as `draws`, `draws_low` and `draws_high`.
+        """
+        from symcount._views.frames import figures_frame
+
+        return figures_frame(self)
+
     def __repr__(self) -> str:
         """The figures without their breakdown. Python's own `repr` refuses an int of over 4,300 digits."""
         from symcount._views.tables import repr_in_full
@@ -112,20 +124,30 @@ class Canonical:
     multiplicity: int
     permutation: tuple[int, ...]
 
-    # The marks of the orbit's least images, for the picture. It is no field, so `asdict` and `==` skip it.
-    _orbit: ClassVar[tuple[str, ...]] = ()
+    # These two are for the picture. They are no fields, so `asdict` and `==` skip them.
+    _orbit: ClassVar[tuple[str, ...]] = ()  # the marks of the least images
+    _points: ClassVar[Points | None] = None
 
-    def _with_orbit(self, images: Iterable[str]) -> Self:
+    def _with_orbit(self, images: Iterable[str], points: Points | None) -> Self:
         """`Game.canonicalize` passes the marks of every image, in any order. Repeats do no harm."""
         object.__setattr__(self, "_orbit", tuple(sorted(set(images))[:_IMAGES_SHOWN]))
+        object.__setattr__(self, "_points", points)
         return self
 
-    def _repr_svg_(self) -> str:
+    @property
+    def svg(self) -> str:
+        """A picture of the board in each of its different orientations, as a whole SVG document.
+
+        The canonical one comes first, and is tinted. Of a larger orbit, it shows the least 48.
+        """
         from symcount._views.board_layout import shape_of
         from symcount._views.svg import orbit_svg
 
         images = self._orbit or [self.board.replace("/", "")]
-        return orbit_svg(images, shape_of(self.board), self.multiplicity)
+        return orbit_svg(images, self._points or shape_of(self.board), self.multiplicity)
+
+    def _repr_svg_(self) -> str:
+        return self.svg
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -165,7 +187,7 @@ class Estimate(Tabular):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Move(Tabular):
+class Move:
     """Moves that are images of each other, and what follows any one of them.
 
     `columns` are numbered from 1, and empty without gravity. With either piece, each cell and column is
@@ -177,6 +199,20 @@ class Move(Tabular):
     games: Tally[int] | None
     odds: Tally[Fraction] | None
     solution: Solution | None
+
+    def _repr_html_(self) -> str:
+        return Moves([self])._repr_html_()
+
+
+class Moves(tuple[Move, ...]):
+    """A tuple that a notebook shows as one table."""
+
+    __slots__ = ()
+
+    def _repr_html_(self) -> str:
+        from symcount._views.balance import moves_table
+
+        return moves_table(self).html()
 
 
 @dataclass(frozen=True, kw_only=True)

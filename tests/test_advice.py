@@ -267,6 +267,8 @@ def call(function, game, engine):
         "batches": [np.zeros((1, *game.shape), np.int8)],
         "file": io.BytesIO(f"board\n{game.board}\n".encode()),
         "moves": [0],
+        "n": 10,
+        "ply": 2,
         "policy": lambda boards: (boards == 0).reshape(len(boards), -1),
         "side": "X",
     }

@@ -59,7 +59,7 @@ SIGNATURES = {
     "iter_games": "game, *, up_to=None",
     "gallery": "game, items, *, notes=()",
     "burnside_table": "question, game, *, engine=None, **arguments",
-    "fill_generating_function": "width, k, *, diagonals=True, by_marks=False",
+    "fill_generating_function": "width, k, *, diagonals=True, by_marks=False, engine=None",
     "cycle_index": "game",
     "count_colorings": "game, colors",
     "game_value": "game, *, engine=None",
@@ -73,6 +73,7 @@ SIGNATURES = {
     "estimate_random_play_odds": f"game, {SAMPLING}",
     "estimate_fill_odds": f"game, p=Fraction(1, 2), *, board=None,{SAMPLING.removeprefix('*,')}",
     "iter_position_arrays": "game, *, up_to=None, max_ply=None, engine=None",
+    "sample_positions": "game, n, *, ply, seed=None, engine=None",
     "play_odds": "game, *, x='random', o='random', engine=None",
     "label_file": "game, file, *, extras=(), table=None, columns=None, marks=None, order='rows', first=None, "
     "turn=None, on_bad=None, on_note=None, engine=None",

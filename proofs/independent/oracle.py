@@ -35,6 +35,7 @@ class Oracle:
         self.outcome = cache(lambda board: rules.outcome(board, self.swapped))
         self.children = cache(self._children)
         self.solution = cache(self._solution)
+        self.can_force = cache(self._can_force)
         self.least_image = cache(lambda board: min(orbit(board, rules.symmetries)))
 
     def turn_at(self, board: str) -> str:
@@ -199,12 +200,39 @@ class Oracle:
                 return {move: 1 for move in worth if worth[move] == max(worth.values())}
             if player == "perfect":
                 return dict.fromkeys(self._best_children(board), 1)
+            if isinstance(player, str) and player.startswith("depth-"):
+                return dict.fromkeys(self._moves_seeing(int(player.removeprefix("depth-")), board), 1)
             return dict.fromkeys(children, 1) if player == "random" else player(board)
 
         def chance_of(winner: str, board: str) -> Fraction:
             return sum((p for (_, outcome), p in ends(board).items() if outcome == winner), Fraction(0))
 
         return figures.tally_of_games(ends(self.board), self.plies())
+
+    def _moves_seeing(self, plies: int, board: str) -> list[Move]:
+        """The choices of a player who looks so many plies ahead, and no further."""
+        mover, children = self.turn_at(board), self.children(board)
+        wins = [move for move in children if self.can_force(mover, children[move], plies - 1)]
+        safe = [move for move in children if not self.can_force(OTHER[mover], children[move], plies - 1)]
+        return wins or safe or list(children)
+
+    def _can_force(self, player: str, board: str, plies: int) -> bool:
+        """Whether the player can force a win within so many plies."""
+        if self.outcome(board) or plies == 0:
+            return self.outcome(board) == player
+        after = (self.can_force(player, child, plies - 1) for child in self.children(board).values())
+        return any(after) if self.turn_at(board) == player else all(after)
+
+    def random_boards(self, at_ply: int) -> dict[str, Fraction]:
+        """The chance that random play has each board at this ply. The rest is that of an earlier end."""
+        chances = {self.board: Fraction(1)}
+        for _ in range(at_ply - ply(self.board)):
+            following: dict[str, Fraction] = defaultdict(Fraction)
+            for board, chance in chances.items():
+                for child in self.children(board).values():
+                    following[child] += chance / len(self.children(board))
+            chances = following
+        return dict(chances)
 
     # Full boards
 

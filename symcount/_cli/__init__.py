@@ -19,6 +19,7 @@ from typing import NoReturn, TextIO
 from symcount import (
     CheckpointError,
     ClusterError,
+    Engine,
     Game,
     InvalidArgumentError,
     InvalidGameError,
@@ -28,6 +29,7 @@ from symcount import (
 )
 from symcount._cli.files import say
 from symcount._cli.games import read_size
+from symcount._cli.limits import Clock, Watchdog
 from symcount._cli.parser import parse, useful_options
 from symcount._views.whole_file import clean_up_and_exit
 from symcount._views.wording import arguments_as_options, lower, try_one_of
@@ -44,12 +46,17 @@ def main() -> NoReturn:
     gc.set_threshold(50_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     statuses: list[int] = []
-    command = threading.Thread(target=lambda: statuses.append(run(sys.argv[1:])), daemon=True)
+    watchdog = Watchdog()
+    command = threading.Thread(target=lambda: statuses.append(run(sys.argv[1:], watchdog)), daemon=True)
     for number in signal.Signals:
         if number.name in _ENDING_SIGNALS.split() and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _interrupt)
     command.start()
     while command.is_alive():
+        try:
+            watchdog.check()
+        except TooLargeError as breach:
+            _end_now(TOO_LARGE, f"error: {breach}")
         command.join(_WAKE_SECONDS)
     # The interpreter's own shutdown would free tables and compiled code under kernels that still run.
     clean_up_and_exit(statuses[0] if statuses else FAILED)
@@ -58,22 +65,27 @@ def main() -> NoReturn:
 def _interrupt(number: int, _: object) -> NoReturn:
     # A second Ctrl-C does not wait for the cleaning up. A closed terminal may send SIGHUP twice unasked.
     signal.signal(number, signal.SIG_DFL if number == signal.SIGINT else signal.SIG_IGN)
+    _end_now(128 + number, "interrupted")
+
+
+def _end_now(status: int, message: str) -> NoReturn:
     # The command goes on for a moment, and must not complain of what is taken from under it.
     sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
-    clean_up_and_exit(128 + number, b"symcount: interrupted\n")
+    clean_up_and_exit(status, f"symcount: {message}\n".encode())
 
 
 OK, FAILED, BAD_INPUT, TOO_LARGE = range(4)
 
 
-def run(words: Sequence[str]) -> int:
+def run(words: Sequence[str], watchdog: Watchdog | None = None) -> int:
+    """Runs one command, prints any error, and gives the exit status."""
     sys.set_int_max_str_digits(0)
     if sys.stdout is None:
         return _fail("cannot write: standard output is closed", FAILED)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        status = _command(words)
+        status = _command(words, watchdog)
         sys.stdout.flush()
     except OSError as error:
         # Windows reports a closed pipe as EINVAL. With a file's name, that is a bad name.
@@ -89,7 +101,7 @@ def run(words: Sequence[str]) -> int:
     return status
 
 
-def _command(words: Sequence[str]) -> int:
+def _command(words: Sequence[str], watchdog: Watchdog | None) -> int:
     try:
         args = parse(words)
     except SystemExit as leaving:  # argparse has shown help, or a mistake
@@ -97,18 +109,25 @@ def _command(words: Sequence[str]) -> int:
     _refuse_to_write_over_an_input(args)
     with warnings.catch_warnings(record=True) as caught:  # held back, so as not to tear the progress bar
         warnings.simplefilter("always", RuntimeWarning)
-        _answer(args)
+        _answer(args, watchdog)
     sys.stdout.flush()
     for message in dict.fromkeys(str(warning.message) for warning in caught):
         say(f"symcount: warning: {message}")
     return OK
 
 
-def _answer(args: Namespace) -> None:
-    module, _, function = args.command.partition(".")
+def _answer(args: Namespace, watchdog: Watchdog | None) -> None:
+    """Calls the command's function, with its clock in `args.clock`."""
+    module, _, name = args.command.partition(".")
     with arguments_as_options(useful_options(args)):
         try:
-            getattr(import_module(f"symcount._cli.{module}"), function)(args)
+            function = getattr(import_module(f"symcount._cli.{module}"), name)
+            limits = Engine(memory_limit=args.memory_limit, time_limit=args.time_limit)  # which checks them
+            is_a_server = args.question == "explore"  # its limits hold for each request
+            args.clock = Clock(None if is_a_server else limits.time_limit)
+            if watchdog and not is_a_server:
+                watchdog.start(args.clock, limits.memory_limit)
+            function(args)
         except MemoryError:
             raise TooLargeError("the system ran out of memory", try_one_of(lower("memory_limit"))) from None
 

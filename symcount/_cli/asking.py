@@ -25,6 +25,7 @@ def engine_from(args: Namespace) -> Iterator[Engine]:
         time_limit=args.time_limit,
         table=None if args.table is None else SolvedTable.load(args.table),
     )
+    engine = args.clock.watching(engine)
     if args.scheduler is None:
         yield engine
         return
@@ -35,7 +36,13 @@ def engine_from(args: Namespace) -> Iterator[Engine]:
 @contextmanager
 def with_progress(engine: Engine) -> Iterator[Engine]:
     """One bar for all the jobs in this block. Nothing else may write to the terminal meanwhile."""
-    with progress_bar() as report:
+    with progress_bar() as draw:
+
+        def report(stage: str, done: int, total: int | None) -> None:
+            if callable(engine.progress):  # the command's clock
+                engine.progress(stage, done, total)
+            draw(stage, done, total)
+
         yield replace(engine, progress=report)
 
 

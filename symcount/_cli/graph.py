@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import sys
-import time
 import warnings
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
-from dataclasses import replace
+from contextlib import redirect_stdout
 from typing import Any, NamedTuple
 
-from symcount import Counts, Engine, GraphMove, GraphSolution, Model, StateGraph, TooLargeError, state_graph
-from symcount._cli.asking import engine_from
+from symcount import Counts, Engine, GraphMove, GraphSolution, Model, StateGraph, state_graph
+from symcount._cli.asking import engine_from, with_progress
 from symcount._cli.files import say
 from symcount._cli.models import model_named
 from symcount._cli.output import VERSION, question_record
@@ -25,10 +23,9 @@ from symcount._views.graphs import (
     outcome_name,
     plies_table,
 )
-from symcount._views.progress import progress_bar
 from symcount._views.records import write_csv, write_json
 from symcount._views.tables import in_full
-from symcount._views.wording import counted, higher, lower, try_one_of
+from symcount._views.wording import counted
 
 
 class Findings(NamedTuple):
@@ -43,8 +40,8 @@ def answer(args: Namespace) -> None:
     with redirect_stdout(sys.stderr), warnings.catch_warnings(action="always", category=RuntimeWarning):
         # A note is shown at once, since a long wait may follow it.
         warnings.showwarning = lambda message, *_: say(f"symcount: note: {message}")
-        with _engine_for_all_questions(args) as engine:
-            findings = _find(model_named(args.game), args, engine)
+        with engine_from(args) as engine, with_progress(engine) as watched:
+            findings = _find(model_named(args.game), args, watched)
     if doubt := _doubt_about(findings, args):
         say(f"symcount: note: {doubt}")
     if args.format == "json":
@@ -60,23 +57,6 @@ def answer(args: Namespace) -> None:
                 for name, counts in findings.counts.items()
             ]
         print(*blocks, *_verdict(findings, args), sep="\n\n")
-
-
-@contextmanager
-def _engine_for_all_questions(args: Namespace) -> Iterator[Engine]:
-    """An `Engine` gives each question the whole time limit. Here they share it."""
-    began = time.monotonic()
-    with engine_from(args) as engine, progress_bar() as show:
-
-        def report(stage: str, done: int, total: int | None) -> None:
-            if engine.time_limit and time.monotonic() - began > engine.time_limit:
-                raise TooLargeError(
-                    f"it took longer than the time limit of {engine.time_limit:g} s",
-                    try_one_of(higher("time_limit"), lower("max_ply")),
-                )
-            show(stage, done, total)
-
-        yield replace(engine, progress=report)
 
 
 def _find(model: Model, args: Namespace, engine: Engine) -> Findings:

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import partial
 from itertools import islice
 from operator import attrgetter
@@ -23,8 +23,6 @@ _FOR_POSITIONS = {
     "--with": "extras",
     "--method": "method",
     "--threads": "threads",
-    "--memory-limit": "memory_limit",
-    "--time-limit": "time_limit",
     "--checkpoint": "checkpoint",
     "--scheduler": "scheduler",
 }
@@ -66,13 +64,11 @@ def write(args: Namespace) -> None:
 def _batches(game: Game, board: str | None, args: Namespace, engine: Engine) -> Iterator[Batch]:
     """The batches double in size from one row, so that the first rows appear at once."""
     stream = items(game, board, args)
-    _refuse_if_endless(game, board, args)
+    _refuse_if_endless(game, board, args, engine)
     names = [field.name for field in fields(symcount.Fill if args.fills else symcount.PlayedGame)]
     done = 0
     while some := list(islice(stream, min(done + 1, _LARGEST_BATCH))):
         done += len(some)
-        if callable(engine.progress):
-            engine.progress("writing", done, None)
         yield {name: _column(name, map(attrgetter(name), some)) for name in names}
 
 
@@ -87,16 +83,18 @@ def _longest_game(game: Game) -> str:
     return " ".join(f"{mark}{cell}" for cell, held in enumerate(game.board.replace("/", "")) if held == ".")
 
 
-def _refuse_if_endless(game: Game, board: str | None, args: Namespace) -> None:
+def _refuse_if_endless(game: Game, board: str | None, args: Namespace, engine: Engine) -> None:
     """The library's stream can be left at any point, but an export means to reach the end."""
     most = _MOST_ROWS * (game.group_order if args.up_to else 1)
     empty = (board or game.board).count(".")
     if args.fills:
         is_endless = 2**empty > most
     else:  # counting is far quicker than listing
-        expected = symcount.forecast(symcount.count_games, game)
+        expected = symcount.forecast(symcount.count_games, game, engine=replace(engine, time_limit=None))
         is_endless = (
-            not expected.fits or (expected.seconds or 0) > 60 or symcount.count_games(game).total > most
+            not expected.fits
+            or (expected.seconds or 0) > 60
+            or symcount.count_games(game, engine=engine).total > most
         )
     if is_endless:
         raise TooLargeError(

@@ -21,7 +21,7 @@ def qualified(title: str, args: Namespace) -> str:
     parts = [title]
     if args.up_to:
         parts.append(_UP_TO[args.up_to])
-    if args.max_ply is not None:
+    if args.max_ply is not None and args.sample is None:
         parts.append(f"as far as ply {args.max_ply}")
     if args.p is not None:
         parts.append(f"with chance {args.p} of X")
@@ -36,11 +36,14 @@ def heading(title: str, game: Game, args: Namespace, board: str | None = None) -
         part = f", those of the game's {game.group_order:,} that fix the start" * (order < game.group_order)
         lines += [f"Symmetries: a group of order {order:,}{part}", *advice_on_symmetries(game)]
     if board is not None:
-        lines += ["Start: these marks, and no turn", *board_lines(board)]
+        lines += ["Start: these marks, and no turn", *board_lines(board, points=game.points)]
     elif (
         game.ply or game.blocked or game.turn != "X" or args.board is not None or args.board_file is not None
     ):
-        lines += [f"Start: {status_text(game.ply, game.turn, game.outcome)}", *board_lines(game.board)]
+        lines += [
+            f"Start: {status_text(game.ply, game.turn, game.outcome)}",
+            *board_lines(game.board, points=game.points),
+        ]
     return lines
 
 

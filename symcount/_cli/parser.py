@@ -16,6 +16,7 @@ from symcount._cli.options import (
     VERBATIM_OPTIONS,
     VERBATIM_PREFIX,
 )
+from symcount._cli.players import needs_a_table
 
 _FLAGS = {flag: settings for group in OPTIONS.values() for flag, settings in group.items()}
 
@@ -25,7 +26,8 @@ _PLAYED = f"{_GRID} {_PLAY}"
 _BOARD = "--board --board-file --marks --order --drop --first-column --play"
 _START = f"{_BOARD} --turn"
 _GAME = f"{_PLAYED} {_START}"
-_MACHINE = "--threads --memory-limit --time-limit --checkpoint --scheduler"
+_LIMITS = "--memory-limit --time-limit"  # every command takes these
+_MACHINE = f"--threads {_LIMITS} --checkpoint --scheduler"
 _EXACT = f"--method {_MACHINE} --verify --forecast --format"
 _SAMPLED = f"--samples --seed --confidence {_MACHINE} --by-ply --format"
 
@@ -37,6 +39,7 @@ _RIVALS = (
     ("--table", "--forecast"),
     ("--table", "--verify"),
     ("--fills", "--games"),
+    *(("--sample", flag) for flag in ("--fills", "--games", "--up-to", "--final")),
     *(("--fills", flag) for flag in _PLAY.split()),
 )
 _MAY_BE_IDLE = ("--method", "--checkpoint", "--scheduler")
@@ -108,6 +111,7 @@ _EXACT_QUESTIONS = {
         f"{_PLAYED} --x --o --max-ply --by-ply",
         "odds 4x4 -k 3",
         "odds --x perfect --o random",
+        "odds 4x4 -k 3 --x depth-2 --o depth-2 --by-ply",
         "odds --misere --format json",
     ),
     "fill": _exact(
@@ -151,9 +155,10 @@ SYMCOUNT = Group(
         "moves": Command(
             "moves.answer",
             "each legal move with its games, odds and value",
-            f"{_GAME} --only --max-ply --table {_EXACT}",
+            f"{_GAME} --only --x --o --max-ply --table {_EXACT}",
             (
                 "moves --board X../.../...",
+                "moves 4x4 -k 3 --x depth-2 --o depth-2",
                 "moves connect-four --drop 44 --max-ply 7",
                 "moves connect-four --drop 44444433 --only values",
             ),
@@ -161,7 +166,7 @@ SYMCOUNT = Group(
         "graph": Command(
             "graph.answer",
             "count and solve a game whose rules you wrote in Python",
-            "--max-ply --trust-symmetries --by-ply --format --threads --memory-limit --time-limit",
+            f"--max-ply --trust-symmetries --by-ply --format --threads {_LIMITS}",
             ("graph my_game.py", "graph vanishing-tic-tac-toe", "graph eight-puzzle --by-ply"),
             model_help=f"a Python file that defines `model`, or an example ({EXAMPLES})",
         ),
@@ -174,13 +179,13 @@ SYMCOUNT = Group(
         "review": Command(
             "review.answer",
             "where a played game went wrong, and what was better",
-            f"{_GAME} --table --method --threads --memory-limit --time-limit --format",
+            f"{_GAME} --table --method --threads {_LIMITS} --format",
             ("review --play 'b2 b3 a1 c3 a3'", "review connect-four --drop 4455673 --time-limit 60"),
         ),
         "explore": Command(
             "explore.serve",
             "see a game in the browser, play it and review it",
-            f"{_GAME} --port --no-browser --table --threads --memory-limit --time-limit",
+            f"{_GAME} --port --no-browser --table --threads {_LIMITS}",
             ("explore", "explore connect-four --table book.table", "explore my_game.py"),
             game_help=f"{_GAME_HELP}; or a Python file that defines `model`, or an example ({EXAMPLES})",
         ),
@@ -192,17 +197,23 @@ SYMCOUNT = Group(
         "canon": Command(
             "canon.answer",
             "the canonical image of a board, legal or not",
-            f"{_GRID} {_BOARD} --format",
-            ("canon --board XO./..X/O..", "canon 4x4 --wrap --board XX../..../..O./...."),
+            f"{_GRID} {_BOARD} {_LIMITS} --format",
+            (
+                "canon --board XO./..X/O..",
+                "canon 4x4 --wrap --board XX../..../..O./....",
+                "canon --board XO./.../... --format svg",
+            ),
+            "table json csv svg",
         ),
         "export": Command(
             "export.export",
             "list or draw the positions, fills or games",
-            f"{_GAME} --fills --games --up-to --max-ply --final --with --table --format -o "
+            f"{_GAME} --fills --games --sample --seed --up-to --max-ply --final --with --table --format -o "
             f"--method {_MACHINE}",
             (
                 "export --final -o endgames.csv",
                 "export --up-to symmetry --with value,games --format jsonl",
+                "export connect-four --sample 1000 --max-ply 20 --seed 1 --with value -o sample.csv",
                 "export --fills --up-to symmetry -o classes.svg",
             ),
             "csv jsonl json table svg",
@@ -238,7 +249,7 @@ SYMCOUNT = Group(
         "formula": Command(
             "formula.answer",
             "the proved generating function of a strip's fills",
-            "-k --no-diagonals --by-marks --field --format --forecast",
+            f"-k --no-diagonals --by-marks --field {_LIMITS} --format --forecast",
             (
                 "formula 3xN -k 3 --field o_only+neither",
                 "formula 3xN --field neither --by-marks --format latex",
@@ -248,9 +259,9 @@ SYMCOUNT = Group(
         ),
         "report": Command(
             "report.report",
-            "one self-contained HTML page, with charts",
+            "one HTML page on a game's balance and its counts, with charts",
             f"{_GAME} -o --method {_MACHINE}",
-            ("report 5x5 -k 4 -o report.html",),
+            ("report 4x4 -k 3 -o report.html",),
         ),
     },
     (
@@ -330,7 +341,10 @@ def _check_together(args: Namespace) -> None:
     for flag in _MAY_BE_IDLE:
         if flag in given and (reason := _why_idle(flag, args)):
             args.parser.error(f"{flag} would do nothing here: {reason}")
-    if args.checkpoint is not None and args.question == "estimate" and args.seed is None:
+    if args.question == "export" and args.seed is not None and args.sample is None:
+        args.parser.error("--seed would do nothing here: it is for --sample")
+    is_random = args.question == "estimate" or args.sample is not None
+    if args.checkpoint is not None and is_random and args.seed is None:
         args.parser.error(
             "--checkpoint would do nothing here: each run draws a new seed; "
             "add --seed, so that the next one can go on from it"
@@ -344,8 +358,11 @@ def useful_options(args: Namespace) -> list[str]:
 
 def _why_idle(flag: str, args: Namespace) -> str | None:
     """Clusters serve only work that is cut into tasks, and checkpoints that and search."""
-    if "best" in (args.x, args.o) and "perfect" not in (args.x, args.o):
+    players = (args.x, args.o)
+    if "best" in players and not any(map(needs_a_table, players)) and args.question != "moves":
         return "these odds come from one walk in this process, and need no table"
+    if args.sample is not None:  # its batches are tasks, whatever the method
+        return "only the columns of --with need a method" if flag == "--method" and not args.extras else None
     is_book = args.question == "table" and args.max_ply is not None
     if flag == "--method" or is_book or (args.question in ("label", "export") and args.method == "search"):
         return None  # each board that these search is a task

@@ -7,7 +7,7 @@ from typing import Any
 
 import symcount
 from symcount import Game, InvalidArgumentError, TooLargeError
-from symcount._cli import listed
+from symcount._cli import listed, sampled
 from symcount._cli.asking import engine_from, with_progress
 from symcount._cli.files import output_file, say_written
 from symcount._cli.output import heading
@@ -32,6 +32,8 @@ def draw(args: Namespace) -> None:
 def _title(args: Namespace) -> str:
     if args.fills or args.games:
         return listed.noun(args).capitalize()
+    if args.sample is not None:
+        return sampled.title(args)
     return "Final boards" if args.final else "Positions"
 
 
@@ -40,16 +42,25 @@ def _boards_to_draw(game: Game, board: str | None, args: Namespace) -> list[Any]
     with engine_from(args) as engine, with_progress(engine) as watched:
         if args.fills or args.games:
             items = listed.items(game, board, args)
+        elif args.sample is not None:
+            if args.sample > most:
+                raise TooLargeError(_holds(most), "Give a smaller --sample")
+            items = iter(sampled.positions(game, args, watched).boards)
         else:
             items = symcount.iter_positions(game, up_to=args.up_to, max_ply=args.max_ply, engine=watched)
             items = _finals(items) if args.final else items
         shown = list(islice(items, most + 1))
+    args.clock.check()
     if len(shown) > most:
         raise TooLargeError(
-            f"a picture of this game holds {most:,} boards at most",
+            _holds(most),
             f"Give {'' if args.up_to else '--up-to symmetry, or '}a later --board",
         )
     return shown
+
+
+def _holds(most: int) -> str:
+    return f"a picture of this game holds {most:,} boards at most"
 
 
 def _finals(positions: Iterator[symcount.Position]) -> Iterator[symcount.Position]:

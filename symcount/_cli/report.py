@@ -1,39 +1,56 @@
-"""`symcount report`: one page about a game. Each section has a time limit, so any game gets a page."""
+"""`symcount report`: lays out one HTML page about a game, from the answers that `findings` gets."""
 
 import os
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterator
 from importlib.util import find_spec
-from itertools import islice
 from typing import Any
 
 import symcount
-from symcount import Engine, Game, InvalidArgumentError, Move, TooLargeError, UnsupportedError
+from symcount import Game, InvalidArgumentError
 from symcount._cli.asking import engine_from, with_progress
 from symcount._cli.files import output_file, refuse_other_formats, say
+from symcount._cli.findings import (
+    CLASSES,
+    FILLS,
+    GAMES,
+    ODDS,
+    OPENING_ODDS,
+    OPENING_VALUES,
+    POSITIONS,
+    SOLUTION,
+    VALUE,
+    Findings,
+    listing_of,
+    terms_of,
+)
 from symcount._cli.games import describe_game, game_from, read_size
 from symcount._cli.output import advice_on_symmetries
-from symcount._questions.moves import odds_follow_from_games
+from symcount._views.balance import move_names, odds_table, players_table
 from symcount._views.captions import cell_of, rules_text, status_text
-from symcount._views.derived import odds_of_games, solution_before
-from symcount._views.gallery import most_boards
-from symcount._views.page import Section, collapsed, embedded_chart, heat_map, missing, page, scrolling
+from symcount._views.page import (
+    Section,
+    collapsed,
+    embedded_chart,
+    heat_map,
+    missing,
+    page,
+    paragraph,
+    scrolling,
+    verdict,
+)
 from symcount._views.results import (
     breakdown_table,
     cell_text,
     fair_fills_table,
     positions_table,
-    solution_table,
     terms_table,
     totals_table,
+    value_text,
 )
 from symcount._views.svg import board_svg
-from symcount._views.tables import TextTable
+from symcount._views.tables import TextTable, percent
 from symcount._views.wording import counted
-
-_SECONDS = 15
 
 
 def report(args: Namespace) -> None:
@@ -42,155 +59,176 @@ def report(args: Namespace) -> None:
     if find_spec("matplotlib") is None:
         raise InvalidArgumentError("the report's charts need matplotlib: pip install 'symcount[report]'")
     os.environ.pop("MPLBACKEND", None)  # matplotlib checks it on import, and the charts need no backend
-    title = rules_text(describe_game(game))
-    if args.game and not read_size(args.game):
-        name = args.game.encode(errors="surrogateescape").decode(errors="replace")  # under any locale
-        title = f"{name}: {title}"
+    _charts()  # loaded before the questions, which then know how much time is left
     with output_file(args.output) as file, engine_from(args) as engine:
         with with_progress(engine) as watched:
-            parts = _Parts(game, watched)
-            text = page(title, _sections(game, parts))
-        file.write(text)
-    if parts.out_of_reach:
-        say(f"Out of reach, and marked so on the page: {', '.join(parts.out_of_reach)}.")
+            findings = Findings(game, watched, args.clock)
+            findings.ask_all()
+        file.write(page(_title(game, args), list(_sections(findings))))
+    if findings.causes:
+        note = f"Out of reach, and marked so on the page: {', '.join(findings.causes)}."
+        say(" ".join([note, *advice_on_symmetries(game)]))
 
 
-class _Parts:
-    """Makes parts of the page, or a note on why one is missing."""
+def _charts() -> Any:
+    """The module needs matplotlib, which is optional."""
+    from symcount._views import charts
 
-    def __init__(self, game: Game, engine: Engine) -> None:
-        self._game, self._engine = game, engine
-        self.results: dict[str, Any] = {}
-        self.out_of_reach: list[str] = []
-
-    def make(
-        self, command: str, question: Callable[..., Any], draw: Callable[[Any], list[str]], needs: str = ""
-    ) -> list[str]:
-        """`needs` names a cheaper part. If that was out of reach, this one is not tried."""
-        cause = f"`symcount {command}` takes more work than the {needs}, which are out of reach too"
-        if needs not in self.out_of_reach:
-            try:
-                self.results[command] = question(self._game, engine=self._timed(command))
-                return draw(self.results[command])
-            except TooLargeError as refusal:
-                cause = f"{refusal.cause}. `symcount {command}` has no time limit"
-            except UnsupportedError as refusal:
-                cause = str(refusal)
-        self.out_of_reach.append(command)
-        return [missing(f"Out of reach: {cause}.")]
-
-    def _timed(self, command: str) -> Engine:
-        show = self._engine.progress
-
-        def progress(stage: str, done: int, total: int | None) -> None:
-            if callable(show):
-                show(f"{command}: {stage}", done, total)
-
-        return replace(self._engine, progress=progress, time_limit=self._engine.time_limit or _SECONDS)
+    return charts
 
 
-def _sections(game: Game, parts: _Parts) -> list[Section]:
-    def odds_once(game: Game, engine: Engine) -> Any:
-        if odds_follow_from_games(game):
-            return odds_of_games(parts.results["games"])
-        return symcount.random_play_odds(game, engine=engine)
+def _title(game: Game, args: Namespace) -> str:
+    rules = rules_text(describe_game(game))
+    if not args.game or read_size(args.game):
+        return rules
+    name = args.game.encode(errors="surrogateescape").decode(errors="replace")  # under any locale
+    return f"{name}: {rules}"
 
-    def solution_once(game: Game, engine: Engine) -> Any:
-        if (after := parts.results.get("moves")) and after[0].solution:
-            return solution_before(after, game.turn)
-        if engine.method == "auto" and not symcount.forecast(symcount.solve, game, engine=engine).fits:
-            raise TooLargeError("perfect play is predicted to take more time or memory than there is")
-        return symcount.solve(game, engine=engine)
 
-    games = parts.make("games", symcount.count_games, _games)
-    positions = parts.make("positions", symcount.count_positions, _positions)
-    count_classes = partial(symcount.count_positions, up_to="symmetry")
-    classes = parts.make("positions --up-to symmetry", count_classes, _classes, needs="positions")
-    odds = parts.make("odds", odds_once, lambda tally: [totals_table(tally).html()], needs="games")
-    moves = parts.make("moves", _moves_with_odds, partial(_moves, game), needs="odds")
-    solution = parts.make("solve", solution_once, lambda best: [solution_table(best, game.columns).html()])
-    fills = parts.make("fill", symcount.count_fills, _fills)
-    board = board_svg(game.board.replace("/", ""), game.points or game.shape)
-    facts = (
-        f"{counted(len(game.lines), 'line')} and a symmetry group of order {game.group_order:,}. "
-        f"The start is at {status_text(game.ply, game.turn, game.outcome)}."
-    )
-    facts = " ".join([facts, *advice_on_symmetries(game)])
+def _sections(findings: Findings) -> Iterator[Section]:
+    yield _balance(findings)
+    yield _openings(findings)
+    yield _lengths(findings)
+    yield _board(findings.game)
+    yield _move_sequences(findings)
+    yield _positions(findings)
+    if findings.game.shape is not None:
+        yield _fills(findings)
+    for noun, counted_by in ("games", GAMES), ("positions", POSITIONS), ("fills", FILLS):
+        yield from _classes(findings, noun, counted_by)
+
+
+def _notes(findings: Findings, *commands: str) -> list[str]:
+    """A note for each of these questions that was out of reach."""
     return [
-        Section("The board", facts, [board]),
-        Section("Opening moves", f"{game.turn}'s chance to win after each, if both play at random.", moves),
-        Section("Random and perfect play", "The odds at random, and the result at best.", odds + solution),
-        Section("Games", "Move sequences to a win or a full board.", games),
-        Section("Positions", "Boards that play can reach.", positions[:2] + classes + positions[2:]),
-        Section("Fills", "Who has a line when a coin marks every empty cell.", fills),
-        *_class_sections(game, parts),
+        missing(f"Out of reach: {findings.causes[each]}.") for each in commands if each in findings.causes
     ]
 
 
-def _class_sections(game: Game, parts: _Parts) -> Iterator[Section]:
-    """Burnside's sum and a picture, for whatever has few enough classes to draw."""
-    kinds: list[tuple[str, str, Callable[..., Any], Callable[..., Iterator[Any]]]] = [
-        ("games", "games", symcount.count_games, symcount.iter_games),
-        ("positions", "positions", symcount.count_positions, symcount.iter_positions),
-        ("fills", "fill", symcount.count_fills, symcount.iter_fills),
+def _odds_by_player(findings: Findings) -> dict[str, Any]:
+    return {
+        player: findings.results[command] for player, command in ODDS.items() if command in findings.results
+    }
+
+
+def _balance(findings: Findings) -> Section:
+    parts = _value(findings)
+    if odds := _odds_by_player(findings):
+        parts.append(players_table("both play", odds).html())
+        parts.append(
+            paragraph(
+                "A random player makes any move. A depth-2 player takes a win, and otherwise avoids a loss "
+                "on the next move. A perfect player makes any move that keeps the value, and need not hurry."
+            )
+        )
+    if "random" in odds:
+        parts.append(collapsed("exact odds at random", odds_table(odds["random"])))
+    parts += _notes(findings, *ODDS.values())
+    return Section("Balance", "Who wins, and how often between players of three strengths.", parts)
+
+
+def _value(findings: Findings) -> list[str]:
+    solution = findings.results.get(SOLUTION)
+    value = solution.value if solution else findings.results.get(VALUE)
+    if value is None:
+        return _notes(findings, VALUE)
+    if value == "Draw":
+        return [verdict("With perfect play, it is a draw.")]
+    if solution and solution.plies:
+        return [verdict(f"With perfect play, {value} wins within {counted(solution.plies, 'move')}.")]
+    return [verdict(f"With perfect play, {value} wins.")]
+
+
+def _openings(findings: Findings) -> Section:
+    game = findings.game
+    meaning = "Each class of first moves, with the result of perfect play after it."
+    if not findings.openings:
+        return Section("Opening moves", meaning, [missing("There is no move: the game is over.")])
+
+    columns = move_names(findings.openings)
+    if values := findings.results.get(OPENING_VALUES):
+        columns["value"] = [value_text(value) for value, _ in values]
+        if all(plies is not None for _, plies in values):
+            columns["moves left"] = [str(plies) for _, plies in values]
+    picture = []
+    if odds := findings.results.get(OPENING_ODDS):
+        wins = [each.x_wins if game.turn == "X" else each.o_wins for each in odds]
+        columns[f"{game.turn} wins at random"] = list(map(percent, wins))
+        by_cell: dict[int, Any] = {}
+        for opening, chance in zip(findings.openings, wins, strict=True):
+            for cell in map(cell_of, opening.cells):
+                by_cell[cell] = max(chance, by_cell.get(cell, 0))  # with either piece, the better mark's
+        picture = [heat_map(game.board.replace("/", ""), game.points or game.shape, by_cell)]
+        meaning += f" The board shows {game.turn}'s chance to win if both then play at random."
+    table = [TextTable.of_columns(columns).html()] if values or odds else []
+    return Section("Opening moves", meaning, table + picture + _notes(findings, OPENING_VALUES, OPENING_ODDS))
+
+
+def _lengths(findings: Findings) -> Section:
+    if odds := _odds_by_player(findings):
+        parts = [embedded_chart(_charts().length_chart(odds), "the chance of each length of game")]
+    else:
+        parts = [missing("It needs the odds, which are out of reach.")]
+    return Section(
+        "Length of a game", "The chance that a game between two such players ends at each ply.", parts
+    )
+
+
+def _board(game: Game) -> Section:
+    facts = [
+        f"{counted(len(game.lines), 'line')} and a symmetry group of order {game.group_order:,}.",
+        f"The start is at {status_text(game.ply, game.turn, game.outcome)}.",
+        *advice_on_symmetries(game),
     ]
-    most = most_boards(game.cells)
-
-    def first_classes(listing: Callable[..., Iterator[Any]], game: Game, engine: Engine) -> list[Any]:
-        cost = {"engine": engine} if listing is symcount.iter_positions else {}  # the others build no table
-        return list(islice(listing(game, up_to="symmetry", **cost), most + 1))
-
-    def draw(classes: list[Any]) -> list[str]:
-        return [scrolling(symcount.gallery(game, classes).svg)] if len(classes) <= most else []
-
-    for noun, command, count, listing in kinds:
-        if command not in parts.results or parts.results[command].total > most * game.group_order:
-            continue
-        export = "export" if noun == "positions" else f"export --{noun}"
-        if picture := parts.make(f"{export} --up-to symmetry", partial(first_classes, listing), draw):
-            question = partial(symcount.burnside_table, count)
-            table = parts.make(f"{command} --explain", question, lambda terms: [terms_table(terms).html()])
-            meaning = "The classes number the mean of what each symmetry leaves unchanged (Burnside's lemma)."
-            yield Section(f"Classes of {noun}", meaning, [*table, *picture], wide=True)
+    picture = board_svg(game.board.replace("/", ""), game.points or game.shape)
+    return Section("The board", " ".join(facts), [picture])
 
 
-def _games(games: symcount.Tally[int]) -> list[str]:
-    return _by_ply(games, totals_table(games), "games")
+def _move_sequences(findings: Findings) -> Section:
+    parts = _notes(findings, GAMES)
+    if games := findings.results.get(GAMES):
+        chart = _chart_by_ply(games, "number of move sequences")
+        parts += [chart, totals_table(games).html(), collapsed("by ply", breakdown_table(games))]
+    meaning = (
+        "How many different games there are. This is not how long a game lasts: "
+        "long sequences are the most numerous, but each is far less likely to be played."
+    )
+    return Section("Move sequences", meaning, parts)
 
 
-def _positions(positions: symcount.Tally[int]) -> list[str]:
-    return _by_ply(positions, positions_table(positions), "positions")
+def _positions(findings: Findings) -> Section:
+    parts = []
+    if positions := findings.results.get(POSITIONS):
+        parts += [_chart_by_ply(positions, "number of positions"), positions_table(positions).html()]
+        if classes := findings.results.get(CLASSES):
+            parts.append(TextTable((), [("total, up to symmetry", cell_text(classes.total))]).html())
+        parts.append(collapsed("by ply", breakdown_table(positions)))
+    return Section("Positions", "Boards that play can reach.", parts + _notes(findings, POSITIONS, CLASSES))
 
 
-def _by_ply(tally: symcount.Tally[int], totals: TextTable, noun: str) -> list[str]:
-    from symcount._views.charts import by_ply_chart
-
-    chart = embedded_chart(by_ply_chart(tally.by_ply, noun), f"{noun} by ply")
-    return [chart, totals.html(), collapsed("by ply", breakdown_table(tally))]
+def _chart_by_ply(tally: symcount.Tally[int], axis: str) -> str:
+    return embedded_chart(_charts().by_ply_chart(tally.by_ply, axis), f"the {axis} at each ply")
 
 
-def _classes(classes: symcount.Tally[int]) -> list[str]:
-    return [TextTable((), [("total, up to symmetry", cell_text(classes.total))]).html()]
+def _fills(findings: Findings) -> Section:
+    parts = _notes(findings, FILLS)
+    if fills := findings.results.get(FILLS):
+        chart = embedded_chart(_charts().fill_chart(fills.by_marks), "the odds of a fill over p")
+        parts += [
+            chart,
+            fair_fills_table(fills).html(),
+            collapsed("by number of X's", breakdown_table(fills)),
+        ]
+    return Section("Fills", "Who has a line when a coin marks every empty cell.", parts)
 
 
-def _moves_with_odds(game: Game, engine: Engine) -> Sequence[Move]:
-    moves = symcount.compare_moves(game, engine=engine)
-    if moves and moves[0].odds is None:
-        raise TooLargeError("the odds after each move take more time or memory than there is")
-    return moves
-
-
-def _moves(game: Game, moves: Sequence[Move]) -> list[str]:
-    if not moves:
-        return [missing("There is no move: the game is over.")]
-    own = "x_wins" if game.turn == "X" else "o_wins"
-    by_chance = sorted((getattr(move.odds, own), cell_of(each)) for move in moves for each in move.cells)
-    chances = {cell: chance for chance, cell in by_chance}  # with either piece, that of the better mark
-    return [heat_map(game.board.replace("/", ""), game.points or game.shape, chances)]
-
-
-def _fills(fills: symcount.Fills[int]) -> list[str]:
-    from symcount._views.charts import fill_chart
-
-    chart = embedded_chart(fill_chart(fills.by_marks), "the odds of a fill over p")
-    return [chart, fair_fills_table(fills).html(), collapsed("by number of X's", breakdown_table(fills))]
+def _classes(findings: Findings, noun: str, counted_by: str) -> Iterator[Section]:
+    """There is a section only if the classes were few enough to list."""
+    parts = _notes(findings, terms_of(counted_by), listing_of(counted_by))
+    if terms := findings.results.get(terms_of(counted_by)):
+        parts.append(terms_table(terms).html())
+    if classes := findings.results.get(listing_of(counted_by)):
+        parts.append(scrolling(symcount.gallery(findings.game, classes).svg))
+    if parts:
+        meaning = "The classes number the mean of what each symmetry leaves unchanged (Burnside's lemma)."
+        yield Section(f"Classes of {noun}", meaning, parts, wide=True)

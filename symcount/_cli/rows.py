@@ -53,9 +53,12 @@ def write_rows(
     rows = 0
     longest = 0  # of the fields that hold text
 
-    def counting(batch: Batch) -> Batch:
+    def counting(engine: Engine, batch: Batch) -> Batch:
         nonlocal rows, longest
         rows += rows_in(batch)
+        args.clock.check()
+        if callable(engine.progress):
+            engine.progress("writing rows", rows, None)
         if form == "npz":
             texts = chain.from_iterable(column for column in batch.values() if isinstance(column, list))
             longest = max(longest, max(map(len, texts), default=0))
@@ -67,7 +70,8 @@ def write_rows(
         return batch
 
     with _opened(args.output, form) as file, engine_from(args) as engine, ExitStack() as bar:
-        batches: Iterator[Batch] = map(counting, batches_for(bar.enter_context(with_progress(engine))))
+        watched = bar.enter_context(with_progress(engine))
+        batches: Iterator[Batch] = (counting(watched, batch) for batch in batches_for(watched))
         batches = chain([next(batches)], batches)  # the heavy work, so that a refusal comes before any output
         if file.isatty() or not file.seekable():  # the rows, or a pager, may be on the same screen
             bar.close()

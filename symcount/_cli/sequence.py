@@ -86,6 +86,7 @@ def _terms(args: Namespace, sides: list[Linear], names: list[str], engine: Engin
     function = question_for(args.of, args).function
     for n in args.sizes:
         try:
+            args.clock.check()
             game = _game(args, sides, n)
             with lacking("value_only"):  # it is in use already, or --field wants more than the value
                 result, verdict, notes = ask(function, game, engine, args.verify, **arguments_of(args))

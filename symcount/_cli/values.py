@@ -3,14 +3,13 @@
 import re
 from argparse import ArgumentTypeError
 from collections.abc import Sequence
-from decimal import Decimal
 from fractions import Fraction
 from functools import reduce
 from operator import add
 from reprlib import repr as brief
 from typing import Any, NamedTuple
 
-from symcount import InvalidArgumentError
+from symcount import Engine, InvalidArgumentError
 
 TIMES_SIGNS = "[xXｘＸ×✕*]"
 
@@ -80,13 +79,17 @@ def chance(text: str) -> Fraction:
     raise ArgumentTypeError(f"expected a number from 0 to 1, such as 0.3 or 1/3, not {brief(text)}")
 
 
-def memory(text: str) -> int:
-    if match := re.fullmatch(rf"({_DECIMAL}) ?(?:([kmgt])(i?))?b?", text.lower()):
-        number, prefix, binary = match.groups()
-        unit: int = (1024 if binary else 1000) ** " kmgt".index(prefix or " ")
-        if size := int(Fraction(Decimal(number)) * unit):
-            return size
-    raise ArgumentTypeError(f"expected a size such as 2GB, 1.5GiB or 500MB, not {brief(text)}")
+def memory(text: str) -> int | None:
+    try:
+        return Engine(memory_limit=text).memory_limit
+    except InvalidArgumentError:
+        raise ArgumentTypeError(f"expected a size such as 2GB, 1.5GiB or 500MB, not {brief(text)}") from None
+
+
+def player(text: str) -> str:
+    if re.fullmatch(r"random|perfect|best|depth-[1-9][0-9]{0,99}", text):
+        return text
+    raise ArgumentTypeError(f"expected random, perfect, best or a depth such as depth-2, not {brief(text)}")
 
 
 def sizes(text: str) -> range:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Generic
+from typing import TYPE_CHECKING, Any, Generic
 
 from symcount._graph.board import Board
 from symcount._results import Figure, ReadOnlyDict
@@ -31,6 +31,15 @@ class Counts(Generic[Figure]):
         ordered = {outcome: self.by_outcome[outcome] for outcome in in_order(self.by_outcome)}
         object.__setattr__(self, "by_outcome", ReadOnlyDict(ordered))
         object.__setattr__(self, "by_ply", ReadOnlyDict(self.by_ply))
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with a row for each ply, and a column for each outcome and for the total.
+
+        Nothing is rounded. Counts that could pass 64 bits stay Python ints, and odds stay Fractions.
+        """
+        from symcount._views.frames import counts_frame
+
+        return counts_frame(self)
 
     def __repr__(self) -> str:
         """Python's own refuses an int of over 4,300 digits."""

@@ -1,13 +1,26 @@
 """What to try when a method refuses a job as too large. Only what could lift that refusal is advised."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from symcount._contract.description import Method
 from symcount._contract.requests import FILLS, GAMES, ODDS, Question, Request
-from symcount._errors import NoRoom
+from symcount._errors import NoRoom, TooLargeError
 from symcount._planner.methods import able_methods
+from symcount._rules.allowed import STANDARD_RULES
+from symcount._rules.start import Start
 from symcount._runtime.resources import Resources
-from symcount._views.wording import LATER_START, argument, function_or_command, higher, lower, try_one_of
+from symcount._views.wording import (
+    LATER_START,
+    accepts,
+    all_symmetries,
+    argument,
+    function_or_command,
+    higher,
+    lower,
+    try_one_of,
+)
 
 # The function and the command that estimate the answer to a question.
 _ESTIMATES: dict[Question[Any], tuple[str, str]] = {
@@ -34,6 +47,22 @@ def advice_for(request: Request[Any], method: Method, cause: str, resources: Res
     if request.question in _ESTIMATES and not request.up_to:
         sentences.append(f"For an estimate, use {function_or_command(*_ESTIMATES[request.question])}")
     return ". ".join(filter(None, sentences))
+
+
+@contextmanager
+def advising_symmetries(start: Start) -> Iterator[None]:
+    """If a job on a custom game that was given no symmetries is out of reach, the error advises them."""
+    try:
+        yield
+    except TooLargeError as refusal:
+        rules = start.rules
+        lacks_symmetries = rules.grid is None and not rules.all_symmetries and rules.group_order == 1
+        if lacks_symmetries and STANDARD_RULES.covers(rules) and accepts("all_symmetries"):
+            refusal.add_advice(
+                f"The game lists no symmetries; {all_symmetries()} finds any that it has, which can save "
+                "most of the work"
+            )
+        raise
 
 
 def _fits_with_fewer_plies(request: Request[Any], method: Method, resources: Resources) -> bool:

@@ -1,14 +1,15 @@
 """`Engine`: what a count may cost."""
 
 import os
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from symcount._errors import InvalidArgumentError, brief, whole_number
 from symcount._planner.methods import METHODS
-from symcount._runtime.resources import Settings
+from symcount._runtime.resources import Progress, Settings
 from symcount._views.wording import argument
 
 
@@ -21,13 +22,27 @@ class Engine(Settings):
 
     method: one of `Engine.methods()`. "auto" takes the cheapest forecast; a named one never falls back.
     threads: by default, every core that this process may use.
-    memory_limit: in bytes, for each process. By default, most of what is available.
+    memory_limit: for each process, in bytes or as a size such as "3GiB". By default, most of what is free.
     checkpoint: a folder for finished tasks, from which the same call goes on.
     cluster: a Dask client, whose workers then run the tasks.
-    progress: True for a bar on the terminal, or a function of (stage, done, total).
+    progress: True for a bar on a terminal or in a notebook, or a function of (stage, done, total).
     time_limit: in seconds, for each call. Past it, the call raises TooLargeError. Checkpoints stay.
     table: a `SolvedTable`, such as an opening book. A position that it has is looked up, and not searched.
     """
+
+    if TYPE_CHECKING:  # `memory_limit` may be given as text, but the field always holds bytes
+
+        def __init__(
+            self,
+            method: str = "auto",
+            threads: int | None = None,
+            memory_limit: int | str | None = None,
+            checkpoint: str | os.PathLike[str] | None = None,
+            cluster: Any = None,
+            progress: Progress | bool | None = None,
+            time_limit: float | None = None,
+            table: Any = None,
+        ) -> None: ...
 
     @staticmethod
     def methods() -> tuple[str, ...]:
@@ -41,6 +56,9 @@ class Engine(Settings):
             )
         if self.time_limit is not None:  # the class is frozen, so a checked value is set through `object`
             object.__setattr__(self, "time_limit", _seconds(self.time_limit))
+        memory_limit: object = self.memory_limit
+        if isinstance(memory_limit, str):
+            object.__setattr__(self, "memory_limit", _bytes_in(memory_limit))
         for name in ("threads", "memory_limit"):
             if (value := getattr(self, name)) is not None:
                 object.__setattr__(self, name, whole_number(value, argument(name), least=1))
@@ -65,6 +83,22 @@ def _check_client(client: Any) -> None:
         )
     if getattr(client, "asynchronous", False):
         raise InvalidArgumentError("cluster must be a client that blocks; make it without asynchronous=True")
+
+
+def _bytes_in(size: str) -> int:
+    """2GB is 2·10⁹ bytes, and 2GiB is 2³¹."""
+    from fractions import Fraction
+
+    number = r"(?:\d{1,100}\.?\d{0,100}|\.\d{1,100})(?:e[-+]?\d{1,2})?"
+    if match := re.fullmatch(rf"({number}) ?(?:([kmgt])(i?))?b?", size.strip().lower()):
+        amount, prefix, binary = match.groups()
+        base = 1024 if binary else 1000
+        power = "kmgt".index(prefix) + 1 if prefix else 0
+        if whole_bytes := int(Fraction(amount) * base**power):
+            return whole_bytes
+    raise InvalidArgumentError(
+        f"{argument('memory_limit')} must be a size such as 2GB, 1.5GiB or 500MB, not {brief(size)}"
+    )
 
 
 def _seconds(limit: Any) -> float:

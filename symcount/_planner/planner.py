@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from symcount._contract.description import Method
 from symcount._contract.requests import Answer, Request
 from symcount._errors import TooLargeError
-from symcount._planner.advice import advice_for
+from symcount._planner.advice import advice_for, advising_symmetries
 from symcount._planner.engine import Engine, engine_or_default
 from symcount._planner.methods import able_methods
 from symcount._planner.plans import INSTANT, Plan, cheapest_first, seconds_without_kernels
@@ -75,18 +75,19 @@ class Planner:
         the first one's.
         """
         refusals = []
-        for plan in self.plans(request):
-            if plan.cost.refusal:
-                refusals.append(self.refusal(request, plan, plan.cost.refusal))
-                break
-            try:
-                return plan, attempt(plan)
-            except OutOfTimeError as late:
-                late.forecast = plan.forecast(fits=False)
-                raise
-            except TooLargeError as error:  # it is not kept, since it would keep its tables alive
-                refusals.append(self.refusal(request, plan, error.cause, error.advice))
-        raise refusals[0]
+        with advising_symmetries(request.start):
+            for plan in self.plans(request):
+                if plan.cost.refusal:
+                    refusals.append(self.refusal(request, plan, plan.cost.refusal))
+                    break
+                try:
+                    return plan, attempt(plan)
+                except OutOfTimeError as late:
+                    late.forecast = plan.forecast(fits=False)
+                    raise
+                except TooLargeError as error:  # it is not kept, since it would keep its tables alive
+                    refusals.append(self.refusal(request, plan, error.cause, error.advice))
+            raise refusals[0]
 
     def run(self, plan: Plan, request: Request[Answer]) -> Answer:
         began = time.monotonic()

@@ -12,7 +12,7 @@ Counting:
     fills, formulas       boards that a coin has filled, and their generating functions
     burnside, colorings   Burnside's lemma term by term, and Pólya counting
     listings              games and fills one by one, and their pictures
-    estimates             sampled figures, for games past exact reach
+    estimates, samples    sampled figures and sampled positions, for games past exact reach
 
 Playing:
 

@@ -115,9 +115,14 @@ def require_known_rules(start: Start) -> None:
     ALLOWS.require(start, "sampling")
 
 
-def _plan(samples: object, seed: object, confidence: Any) -> Plan:
+def checked_seed(seed: object) -> int:
+    """The seed that was given, or else a new one."""
     import secrets
 
+    return secrets.randbits(_SEED_BITS) if seed is None else whole_number(seed, "seed")
+
+
+def _plan(samples: object, seed: object, confidence: Any) -> Plan:
     from symcount._methods.sampling import Plan
 
     size = whole_number(samples, argument("samples"), least=_FEWEST_SAMPLES)
@@ -133,8 +138,7 @@ def _plan(samples: object, seed: object, confidence: Any) -> Plan:
             f"{argument('confidence')} must be a number above 0 and below 1, such as 0.95, "
             f"not {brief(confidence)}"
         )
-    drawn = secrets.randbits(_SEED_BITS) if seed is None else whole_number(seed, "seed")
-    return Plan(size, drawn, float(confidence))
+    return Plan(size, checked_seed(seed), float(confidence))
 
 
 def _job(engine: Engine | None, start: Start, plan: Plan, **details: object) -> Job:

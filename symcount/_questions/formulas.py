@@ -4,9 +4,11 @@ from typing import Any
 
 from symcount._costs.need import HOUR, Need
 from symcount._errors import MAX_CELLS, InvalidArgumentError, TooLargeError, brief, whole_number
+from symcount._planner.engine import Engine
 from symcount._planner.planner import Planner
 from symcount._results import Fills, Forecast
-from symcount._runtime.resources import Resources
+from symcount._runtime.resources import OutOfTimeError, Resources
+from symcount._runtime.tasks import checking
 from symcount._strips import Matrix, Strip, cost_of, transfer_matrix
 from symcount._views.wording import argument, function_or_command
 
@@ -16,16 +18,24 @@ _SYMPY_BYTES = 70 << 20
 
 
 def fill_generating_function(
-    width: int, k: int, *, diagonals: bool = True, by_marks: bool = False
+    width: int, k: int, *, diagonals: bool = True, by_marks: bool = False, engine: Engine | None = None
 ) -> Fills[Any]:
     """For each kind of fill, the sum over n ≥ 0 of z^n times its count on a board of `width` x n.
 
     With `by_marks`, a fill counts as t to the power of its X's. The functions are proved, not fitted. Each
     is a sum of sympy fractions in lowest terms, so `neither` and `o_only + neither` are single ones.
+
+    Of the `engine`, only the limits on memory and time apply.
     """
     strip = _strip(width, k, diagonals, by_marks)
+    planner = Planner(engine)
+    with checking(planner.deadline.check):
+        return _generating_functions(strip, planner.resources())
+
+
+def _generating_functions(strip: Strip, resources: Resources) -> Fills[Any]:
     matrices = _matrices(strip)
-    expected, refusal = _forecast(strip, matrices, Planner(None).resources())
+    expected, refusal = _forecast(strip, matrices, resources)
     if refusal:
         raise TooLargeError(refusal, _advice(), expected)
 
@@ -45,8 +55,8 @@ def fill_generating_function(
         return expression(numerator) / expression(denominator)
 
     no_x, neither = function("X"), function("XO")
-    no_o = function("O") if by_marks else no_x
-    total = 1 / (1 - z * (1 + t if by_marks else 2) ** strip.width)
+    no_o = function("O") if strip.by_marks else no_x
+    total = 1 / (1 - z * (1 + t if strip.by_marks else 2) ** strip.width)
     return Fills(
         x_only=no_o - neither,
         o_only=no_x - neither,
@@ -91,6 +101,8 @@ def _matrices(strip: Strip) -> dict[str, Matrix]:
     kinds = ["X", "XO", "O"] if strip.by_marks else ["X", "XO"]
     try:
         return {players: transfer_matrix(strip, players) for players in kinds}
+    except OutOfTimeError:
+        raise
     except TooLargeError as refusal:
         unknown = Forecast(method="transfer", fits=False, memory=None, seconds=None)
         raise TooLargeError(refusal.cause, _advice(), unknown) from None

@@ -1,17 +1,22 @@
 """What is counted, one by one and in pictures."""
 
+import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from itertools import islice
-from typing import Any
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
 
-from symcount._errors import InvalidArgumentError, TooLargeError, brief
+from symcount._errors import InvalidArgumentError, InvalidBoardError, TooLargeError, UnsupportedError, brief
 from symcount._game import Game, start_of
-from symcount._questions.arguments import checked_up_to, start_of_fills
+from symcount._notation import read_marks
+from symcount._questions.arguments import checked_up_to, save_to, start_of_fills
 from symcount._results import Position, Tabular
 from symcount._rules.play import Play, board_of, marks_of
 from symcount._rules.text import board_text
+from symcount._tables import PositionArrays
 from symcount._walks.enumeration import fills_with, games_of, group_for
 
 # By whether X has a line, and whether O has.
@@ -44,8 +49,29 @@ class Gallery:
 
     svg: str = field(repr=False)
 
+    def save(self, path: str | os.PathLike[str] | BinaryIO) -> None:
+        """Writes the picture as an SVG file, whole or not at all. It also takes a file open for bytes."""
+        if isinstance(path, str | os.PathLike) and (suffix := Path(path).suffix).lower() not in ("", ".svg"):
+            raise InvalidArgumentError(f"a gallery is saved as SVG, so name the file .svg, and not {suffix}")
+
+        def write(file: BinaryIO) -> None:
+            file.write(self.svg.encode())
+
+        save_to(path, write, "picture")
+
     def _repr_svg_(self) -> str:
         return self.svg
+
+
+class _PlainBoard(NamedTuple):
+    """A board or a `Game` that was given to `gallery`."""
+
+    board: str
+    outcome: str | None
+    multiplicity: int = 1
+
+
+_Picture = Position | Fill | PlayedGame | _PlainBoard
 
 
 def iter_fills(game: Game, *, up_to: str | None = None, board: Any = None) -> Iterator[Fill]:
@@ -89,20 +115,21 @@ def iter_games(game: Game, *, up_to: str | None = None) -> Iterator[PlayedGame]:
     )
 
 
-def gallery(
-    game: Game, items: Iterable[Position | Fill | PlayedGame], *, notes: Iterable[str] = ()
-) -> Gallery:
-    """The boards in one picture, each with its multiplicity and its lines, and a game with its moves.
+def gallery(game: Game, items: Iterable[Any], *, notes: Iterable[str] = ()) -> Gallery:
+    """The boards in one picture, each with its multiplicity and its lines, and a played game with its moves.
 
-    `notes` are lines of text to go under the title.
+    An item is a `Game`, a board in any notation that `Game.at` reads, legal or not, or what `iter_positions`,
+    `iter_fills` or `iter_games` gives. `notes` are lines of text to go under the title.
     """
-    from symcount._views.board_layout import shape_of
     from symcount._views.gallery import gallery_svg, most_boards
 
     rules = start_of(game).rules
-    takes = "a gallery takes what iter_positions, iter_fills or iter_games gives"
-    if not isinstance(items, Iterable):
-        raise InvalidArgumentError(f"{takes}, or a list of those, not {brief(items)}")
+    if isinstance(items, str | Game):
+        items = [items]
+    elif isinstance(items, PositionArrays):
+        items = items.boards
+    elif not isinstance(items, Iterable):
+        raise InvalidArgumentError(f"a gallery takes a list of boards or of games, not {brief(items)}")
     most = most_boards(rules.cells)
     shown = list(islice(items, most + 1))
     if len(shown) > most:
@@ -110,18 +137,13 @@ def gallery(
             f"a gallery of this game holds {most:,} boards at most",
             "Draw one of each class, or begin from a later board",
         )
-    shape = shape_of(game.board)
-    for item in shown:
-        if not isinstance(item, Position | Fill | PlayedGame):
-            raise InvalidArgumentError(f"{takes}, not {brief(item)}")
-        if shape_of(item.board) != shape:
-            raise InvalidArgumentError(f"the board {brief(item.board)} is not of this game's shape")
+    shown = [_to_draw(item, number, game) for number, item in enumerate(shown)]
 
     @cache
     def fills_play() -> Play:
         return start_of_fills(game, None).play
 
-    def lines_on(item: Position | Fill | PlayedGame) -> list[tuple[int, ...]]:
+    def lines_on(item: _Picture) -> list[tuple[int, ...]]:
         play = fills_play() if isinstance(item, Fill) else start_of(game).play
         board = board_of(item.board.replace("/", ""))
         return [line.cells for mark in "XO" for line in play.completed(board, mark)]
@@ -130,3 +152,22 @@ def gallery(
     if not notes and any(item.multiplicity > 1 for item in shown):
         notes.append(f"The empty board has a symmetry group of order {rules.group_order:,}.")
     return Gallery(svg=gallery_svg(shown, game.points or game.shape, lines_on, notes))
+
+
+def _to_draw(item: Any, number: int, game: Game) -> _Picture:
+    from symcount._views.board_layout import shape_of
+
+    if isinstance(item, Game):
+        item = _PlainBoard(item.board, item.outcome)
+    if isinstance(item, _Picture):
+        if shape_of(item.board) != shape_of(game.board):
+            raise InvalidArgumentError(f"the board {brief(item.board)} is not of this game's shape")
+        return item
+    rules = start_of(game).rules
+    try:
+        board = board_text(read_marks(item, rules), rules.shape)
+    except InvalidBoardError as fault:
+        raise InvalidBoardError(f"item {number} of the gallery: {fault}") from None
+    with suppress(InvalidBoardError, UnsupportedError):  # a board that is not legal has no outcome
+        return _PlainBoard(board, game.at(board).outcome)
+    return _PlainBoard(board, None)

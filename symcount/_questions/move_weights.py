@@ -20,12 +20,15 @@ from symcount._errors import InvalidArgumentError, InvalidBoardError, brief
 from symcount._game import Game, start_of
 from symcount._notation import read_move
 from symcount._planner.engine import Engine
+from symcount._questions.engine_table import looked_up
 from symcount._questions.perfect import solved_table
+from symcount._questions.tables import SolvedTable, oriented_of
 from symcount._rules.arrays import Array, marks_of
 from symcount._rules.rules import Rules
 from symcount._rules.start import Move, Start
 from symcount._rules.text import board_text
 from symcount._runtime.resources import Resources
+from symcount._tables.oriented import Oriented
 from symcount._walks.policy_graph import Policy
 from symcount._walks.policy_odds import BEST_RESPONSE, MEMORY
 
@@ -37,15 +40,31 @@ def policies_of(
     start = start_of(game)
     names = [player for player in players.values() if isinstance(player, str)]
     named: dict[str, Policy | None] = {"random": lambda _, legal: legal, "best": BEST_RESPONSE}
-    if "perfect" in names:
-        table = solved_table(game, engine=replace(engine, progress=resources.report))
-        named["perfect"] = lambda boards, legal: table.lookup(boards, engine=engine).best.reshape(legal.shape)
+    if need_a_table := set(names) - named.keys():
+        table = _whole_table(game, replace(engine, progress=resources.report))
+        for name in need_a_table:
+            named[name] = _policy_by_table(name, oriented_of(table, start), engine)
     elif len(names) == 2:
         MEMORY.require_room_for_every_move(start, merges=True, resources=resources)
     return {
         side: named[player] if isinstance(player, str) else partial(_asked, player, start, resources)
         for side, player in players.items()
     }
+
+
+def _whole_table(game: Game, engine: Engine) -> SolvedTable:
+    """The engine's table if it has every position from here on, and otherwise a new one."""
+    table: SolvedTable | None = engine.table
+    if table is not None and table.max_ply is None and looked_up(game, engine):
+        return table
+    return solved_table(game, engine=engine)
+
+
+def _policy_by_table(name: str, table: Oriented, engine: Engine) -> Policy:
+    if name == "perfect":
+        return lambda boards, legal: table.labels(boards, threads=engine.threads).best.reshape(legal.shape)
+    plies = min(int(name.removeprefix("depth-")), len(table.start.empty))
+    return partial(table.best_within, plies=plies, threads=engine.threads)
 
 
 def chances_from(policy: Callable[[Array], Any], rules: Rules, boards: Array, legal: Array) -> Array:

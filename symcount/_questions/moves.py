@@ -20,7 +20,7 @@ from symcount._planner.planner import Planner
 from symcount._questions.engine_table import answer_with_table
 from symcount._questions.games import games_query, odds_query
 from symcount._questions.query import Query, Result, solution_of
-from symcount._results import Move, Solution
+from symcount._results import Move, Moves, Solution
 from symcount._rules.allowed import ANY_LINES
 from symcount._rules.start import Start
 from symcount._views.derived import columns_of, odds_of_games
@@ -129,7 +129,7 @@ class Comparison:
         in_reach = [part for part in PARTS if self.fill_in(part, ask)]
         if not in_reach:
             raise next(iter(self.refusals.values()))
-        return self.moves
+        return Moves(self.moves)
 
     def fill_in(self, part: str, ask: Ask) -> bool:
         """Whether the part was in reach. If it was refused, the error is kept in `refusals`."""

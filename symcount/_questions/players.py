@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -10,6 +11,7 @@ from typing import Any
 
 from symcount._errors import InvalidArgumentError, brief
 from symcount._game import Game, start_of
+from symcount._planner.advice import advising_symmetries
 from symcount._planner.engine import Engine
 from symcount._planner.planner import Planner
 from symcount._questions.games import random_play_odds
@@ -19,7 +21,7 @@ from symcount._views.wording import argument, lacking
 
 Player = str | Callable[[Game], Any]
 
-_NAMES = ("random", "perfect", "best")
+_NAMES = re.compile(r"random|perfect|best|depth-[1-9][0-9]{0,99}")
 
 
 def play_odds(
@@ -28,8 +30,14 @@ def play_odds(
     """The chance of each outcome when X and O play as given.
 
     "random" picks evenly among the legal moves, and "perfect" among those that keep the value. "best" has
-    the highest chance to win against the other player, then the least to lose. A function takes a `Game`,
-    and gives a move, several to pick evenly from, or a mapping from moves to weights.
+    the highest chance to win against the other player, then the least to lose.
+
+    "depth-N" sees N plies ahead, its own move included. It picks evenly among the moves that force its win
+    within them; failing that, among those that let the other side force none; failing that, among all. So
+    "depth-1" takes a win, and "depth-2" also blocks.
+
+    A function takes a `Game`, and gives a move, several to pick evenly from, or a mapping from moves to
+    weights.
     """
     start = start_of(game)
     planner = Planner(engine)
@@ -43,7 +51,7 @@ def play_odds(
     from symcount._walks.policy_odds import odds_between
 
     ALLOWS.require(start, "play_odds")
-    with planner.resources() as resources:
+    with advising_symmetries(start), planner.resources() as resources:
         policies = policies_of(game, players, planner.engine, resources)
         respects_symmetry = len(names) == 2  # a user's function may not
         rows = odds_between(start, policies, merges=respects_symmetry, resources=resources)
@@ -62,6 +70,11 @@ class Evaluation:
     against_perfect: Tally[float]
     against_best_response: Tally[float]
     exploitability: float
+
+    def _repr_html_(self) -> str:
+        from symcount._views.balance import evaluation_html
+
+        return evaluation_html(self)
 
 
 def evaluate_policy(
@@ -98,10 +111,10 @@ def evaluate_policy(
 def _names_of(players: dict[str, Player]) -> list[str]:
     """Checks the players, and gives the names of those that are not functions."""
     for side, player in players.items():
-        if not (player in _NAMES if isinstance(player, str) else callable(player)):
+        if not (_NAMES.fullmatch(player) if isinstance(player, str) else callable(player)):
             raise InvalidArgumentError(
-                f"{argument(side.lower())} must be {', '.join(map(repr, _NAMES))} or a function of a Game, "
-                f"not {brief(player)}"
+                f"{argument(side.lower())} must be 'random', 'perfect', 'best', a depth such as 'depth-2' or "
+                f"a function of a Game, not {brief(player)}"
             )
     names = [player for player in players.values() if isinstance(player, str)]
     if names == ["best", "best"]:

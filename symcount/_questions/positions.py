@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from symcount._contract.requests import LISTING, POSITIONS, Request
 from symcount._contract.rows import Listed, Row
@@ -74,18 +74,25 @@ def _positions(start: Start, listed: Iterator[Listed]) -> Iterator[Position]:
 
 
 def _arrays(start: Start, run: Listed) -> PositionArrays:
+    from symcount._rules.arrays import boards_of
+
+    boards = boards_of(run.marks, start.rules.cells)
+    return position_arrays(start, run.depth, boards, run.endings, run.multiplicity)
+
+
+def position_arrays(start: Start, depth: int, boards: Any, endings: Any, multiplicity: Any) -> PositionArrays:
+    """For flat boards at one depth. The `multiplicity` may be one number for them all."""
     import numpy as np
 
-    from symcount._rules.arrays import boards_of
     from symcount._tables import PositionArrays
 
-    endings = np.array(run.endings, np.uint8)
-    outcomes = [CODES.get(start.outcome(run.depth, ending) or "", 0) for ending in start.rules.endings]
+    endings = np.array(endings, np.uint8)
+    outcomes = [CODES.get(start.outcome(depth, ending) or "", 0) for ending in start.rules.endings]
     return PositionArrays(
-        boards=boards_of(run.marks, start.rules.cells).reshape(-1, *start.rules.shape),
-        ply=np.full(len(endings), start.ply + run.depth, np.int16),
-        turn=np.full(len(endings), CODES[start.mover(run.depth)], np.int8),
-        final=(endings > 0) | (run.depth == len(start.empty)),
+        boards=boards.reshape(-1, *start.rules.shape),
+        ply=np.full(len(endings), start.ply + depth, np.int16),
+        turn=np.full(len(endings), CODES[start.mover(depth)], np.int8),
+        final=(endings > 0) | (depth == len(start.empty)),
         outcome=np.array(outcomes, np.int8)[endings],
-        multiplicity=np.array(run.multiplicity, np.int32),
+        multiplicity=np.full(len(endings), multiplicity, np.int32),
     )

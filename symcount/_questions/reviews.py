@@ -31,6 +31,17 @@ class Reviewed(Tabular):
     better: Any
 
 
+class _Review(tuple[Reviewed, ...]):
+    """A tuple that a notebook shows as one table."""
+
+    __slots__ = ()
+
+    def _repr_html_(self) -> str:
+        from symcount._views.balance import review_table
+
+        return review_table(self).html()
+
+
 def review(game: Game, moves: Iterable[Any], *, engine: Engine | None = None) -> tuple[Reviewed, ...]:
     """Each of these moves, which are played from `game`, under perfect play.
 
@@ -59,9 +70,9 @@ def review(game: Game, moves: Iterable[Any], *, engine: Engine | None = None) ->
         if waiting:
             answer_with_table(planner, Request(SolverQuestion(judge), start, len(start.empty)))
     except TooLargeError as refusal:
-        refusal.partial = tuple(reversed(judged))
+        refusal.partial = _Review(reversed(judged))
         raise
-    return tuple(reversed(judged))
+    return _Review(reversed(judged))
 
 
 def _value(position: Start, solver: Solver) -> str:

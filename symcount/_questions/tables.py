@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -19,7 +20,7 @@ from symcount._questions.query import Query, solution_of, tally_of_sequences
 from symcount._results import Solution, Tally
 from symcount._rules.legality import legal_position
 from symcount._rules.start import Start
-from symcount._rules.text import EMPTY, board_text
+from symcount._rules.text import BLOCKED, EMPTY, board_text
 
 if TYPE_CHECKING:
     from symcount._tables import Labels
@@ -154,18 +155,41 @@ class SolvedTable(_Table):
         return f"<SolvedTable of {len(self):,} classes of {self.game!r}{limit}>"
 
     def lookup(self, boards: Any, *, engine: Engine | None = None) -> Labels:
-        """For an array of shape (n, *shape) or (n, cells), in which 1 is X, -1 is O and 0 is empty.
+        """The solutions of many boards at once.
+
+        `boards` is an array of shape (n, *shape) or (n, cells), in which 1 is X, -1 is O and 0 is empty. Or
+        it is a list or a column of boards as text, such as "XO./..X/...".
 
         A large batch is shared among the engine's threads.
         """
-        from symcount._rules.arrays import checked_boards
+        from symcount._rules.arrays import boards_of, checked_boards
 
         threads = engine_or_default(engine).threads
-        checked = checked_boards(boards, self._start.rules)
+        rules = self._start.rules
+        if (texts := _texts_in(boards)) is None:
+            checked = checked_boards(boards, rules)
+        else:
+            checked = boards_of(self._marks_of_all(texts), rules.cells)
         if self.max_ply is not None and len(checked):
             plies = (checked != 0).sum(axis=1)
             self._require_in_the_book(f"board {plies.argmax()}", plies.max())
         return self._oriented.labels(checked, threads=threads)
+
+    def _marks_of_all(self, texts: list[Any]) -> str:
+        """The marks of these boards, end to end. Only a text in another notation needs the slow reader."""
+        rules = self._start.rules
+        empty_board = board_text(rules.empty_board, rules.shape)
+        any_mark = str.maketrans({EMPTY: "[XO.]", BLOCKED: "[#.]"})
+        in_own_notation = re.compile(f"{empty_board}|{rules.empty_board}".translate(any_mark)).fullmatch
+        boards = []
+        for number, text in enumerate(texts):
+            if not isinstance(text, str):
+                raise InvalidBoardError(f"board {number} is {brief(text)}, in a column of texts")
+            try:
+                boards.append(text if in_own_notation(text) else self._marks_of(text))
+            except InvalidBoardError as fault:
+                raise InvalidBoardError(f"board {number}: {fault}") from None
+        return "".join(boards).replace("/", "")
 
     def save(self, path: str | os.PathLike[str] | BinaryIO) -> None:
         """Writes one file, whole or not at all. It also takes a file that is open for writing bytes."""
@@ -179,6 +203,22 @@ class SolvedTable(_Table):
         from symcount._tables.file import read_table
 
         return cls(*read_table(checked_path(path)))
+
+
+def _texts_in(boards: Any) -> list[Any] | None:
+    """The items of a list or a column of texts. None if the boards are given in any other way."""
+    import numpy as np
+
+    if isinstance(boards, str):
+        raise InvalidBoardError("lookup takes many boards; for one board, pass [board]")
+    if isinstance(boards, list | tuple):
+        items = list(boards)
+    elif hasattr(boards, "__array__") and (column := np.asarray(boards)).ndim == 1:
+        items = column.tolist()
+    else:
+        return None
+    is_empty_column = not items
+    return items if is_empty_column or any(isinstance(item, str) for item in items) else None
 
 
 def oriented_of(table: SolvedTable, start: Start) -> Oriented:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from sympy import prevprime
 
 from symcount._errors import self_check
+from symcount._runtime.tasks import stop_if_abandoned
 from symcount._strips import Matrix, Strip
 
 Polynomial = list[list[int]]  # [power of z][power of t]
@@ -46,6 +47,7 @@ def _numerator(denominator: Polynomial, matrix: Matrix, strip: Strip) -> Polynom
     numerator = []
     vector = [0] * states
     for n, constant in enumerate(chain(constants, repeat(0, states - 1))):
+        stop_if_abandoned()
         if bits:
             vector = [sum([vector[to] << bits * xs for to, xs in moves], constant) for moves in matrix]
         else:
@@ -116,6 +118,7 @@ class _Walks:
         vector = np.array([1] * states + [0], np.int64)
         terms = np.empty(2 * states, np.int64)
         for n in range(2 * states):
+            stop_if_abandoned()
             terms[n] = vector[0]
             reached = vector[self._targets]
             vector = np.add.reduceat(reached if t == 1 else reached * weights % prime, self._starts) % prime

@@ -12,8 +12,9 @@ This file holds the two public results that are made of arrays. It loads no NumP
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from symcount._rules.allowed import STANDARD_RULES
 
@@ -39,6 +40,18 @@ class PositionArrays:
     outcome: NDArray[int8]
     multiplicity: NDArray[int32]
 
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with a row for each position. Its column `board` holds the boards as text."""
+        from symcount._views.frames import frame_of, position_columns
+
+        return frame_of(position_columns(self))
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        """Each row of `to_frame` as a dict, so that `pandas.DataFrame` and its like take the result too."""
+        from symcount._views.frames import position_columns, records_of
+
+        return records_of(position_columns(self))
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Labels:
@@ -53,3 +66,15 @@ class Labels:
     value: NDArray[int8]
     plies: NDArray[int16]
     best: NDArray[bool_]
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with a row for each board. Its column `best_moves` holds tuples of moves."""
+        from symcount._views.frames import frame_of, label_columns
+
+        return frame_of(label_columns(self))
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        """Each row of `to_frame` as a dict, so that `pandas.DataFrame` and its like take the result too."""
+        from symcount._views.frames import label_columns, records_of
+
+        return records_of(label_columns(self))

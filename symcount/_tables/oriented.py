@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 
@@ -54,12 +55,15 @@ class Oriented:
     def labels(self, boards: Array, detail: int = BEST, threads: int | None = 1) -> Labels:
         """With NO_MOVES, which is much quicker, `best` has no columns. `threads=None` uses every core."""
         labels = no_labels(len(boards), self.start.rules, detail)
-        runs = list(parts(len(boards), self.start.rules.cells))
+        self._in_parts(partial(self._fill, labels, boards, detail), len(boards), threads)
+        return labels
+
+    def _in_parts(self, work: Callable[[slice], None], boards: int, threads: int | None) -> None:
+        runs = list(parts(boards, self.start.rules.cells))
         threads = (threads or usable_cores()) if len(runs) > 1 else 1
         with ThreadPoolExecutor(threads, "symcount") as pool:
             run_all = pool.map if threads > 1 else map
-            list(run_all(partial(self._fill, labels, boards, detail), runs))
-        return labels
+            list(run_all(work, runs))
 
     def _fill(self, labels: Labels, boards: Array, detail: int, part: slice) -> None:
         scores, after = self._scores(boards[part], with_moves=detail != NO_MOVES)
@@ -79,6 +83,28 @@ class Oriented:
             is_fastest = after == (scores * flips)[:, None]
             best = np.where(best & is_fastest, FASTEST, best)
         labels.best[part] = np.moveaxis(best, 0, -1).reshape(labels.best[part].shape)
+
+    def best_within(self, boards: Array, legal: Array, plies: int, threads: int | None) -> Array:
+        """The moves [board, cell, mark] of a player who sees so many plies ahead, on unfinished boards.
+
+        Those are the moves that force a win within the plies. Failing that, they are the moves that let the
+        other side force none. Failing that, they are all the legal moves.
+        """
+        chosen = np.empty_like(legal)
+
+        def choose(part: slice) -> None:
+            _, after = self._scores(boards[part], with_moves=True)
+            depths = np.count_nonzero(boards[part], axis=1) - self.start.ply
+            scores = np.moveaxis(after, 0, -1) * self._flips[depths, None, None]  # for the player who moves
+            # A win's score is one more than the cells that stay empty, so a sooner win scores more.
+            least_in_sight = np.maximum(len(self.start.empty) - depths + 1 - plies, 1)[:, None, None]
+            wins = legal[part] & (scores >= least_in_sight)
+            safe = legal[part] & (scores > -least_in_sight)
+            safe_or_any = np.where(safe.any(axis=(1, 2), keepdims=True), safe, legal[part])
+            chosen[part] = np.where(wins.any(axis=(1, 2), keepdims=True), wins, safe_or_any)
+
+        self._in_parts(choose, len(boards), threads)
+        return chosen
 
     def scores_around(self, position: Start) -> tuple[int, dict[Move, int]] | None:
         """A position's score, and the score after each of its moves. None if the store lacks the position."""

@@ -84,13 +84,13 @@ def spelled(batch: Batch, like: str, spelling: Spelling) -> dict[str, Sequence[A
         if name in COUNTS:
             return spelling.texts(list(map(str, values.tolist())))
         if name in MOVE_LISTS:
-            return _each_distinct(values, lambda row: spelling.value(_moves_in(row)))
+            return each_distinct(values, lambda row: spelling.value(moves_in(row)))
         if name in BY_MOVE:
-            return _each_distinct(values, lambda row: spelling.value(_by_move(row, name)))
+            return each_distinct(values, lambda row: spelling.value(_by_move(row, name)))
         if name in ("turn", "outcome", "value"):
             codes = np.where(batch["final"], values, _GOES_ON) if name == "outcome" else values
-            return _each_distinct(codes, lambda code: spelling.value(_PLAYERS[code]))
-        return _each_distinct(values, lambda number: spelling.value(int(number)))
+            return each_distinct(codes, lambda code: spelling.value(_PLAYERS[code]))
+        return each_distinct(values, lambda number: spelling.value(int(number)))
 
     return {text_name(name, values): column(name, values) for name, values in shown(batch).items()}
 
@@ -110,7 +110,7 @@ def text_name(name: str, values: Any) -> str:
     return TEXT_NAMES.get(name, name) if isinstance(values, np.ndarray) else name
 
 
-def _moves_in(best: Array) -> list[Any]:
+def moves_in(best: Array) -> list[Any]:
     return [[cell, "OX"[mark[0]]] if mark else cell for cell, *mark in np.argwhere(best).tolist()]
 
 
@@ -118,11 +118,11 @@ def _by_move(figures: Array, name: str) -> dict[str, Any]:
     """An illegal move has a figure below any value, or any number of plies."""
     is_legal = figures >= (-1 if name == "move_values" else 0)
     shown = figures[is_legal].tolist()
-    moves = moves_text(_moves_in(is_legal)).split()
+    moves = moves_text(moves_in(is_legal)).split()
     return dict(zip(moves, map(_PLAYERS.get, shown) if name == "move_values" else shown, strict=True))
 
 
-def _each_distinct(values: Array, spell: Callable[[Any], Any]) -> list[Any]:
+def each_distinct(values: Array, spell: Callable[[Any], Any]) -> list[Any]:
     keys = values
     if values.ndim > 1:
         flat = np.ascontiguousarray(values).reshape(len(values), prod(values.shape[1:]))

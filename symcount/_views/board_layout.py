@@ -1,7 +1,8 @@
 """Where each cell of a board goes on a flat page, and a board drawn in ASCII."""
 
-from itertools import combinations, groupby
-from math import prod
+from collections.abc import Sequence
+from itertools import combinations, groupby, pairwise
+from math import floor, prod
 
 Shape = tuple[int, ...]
 Points = tuple[tuple[float, float], ...]
@@ -9,6 +10,10 @@ Layout = Shape | Points | None
 Spot = tuple[float, float]
 
 _FLAT_WIDTH = 32
+_CHARACTERS_IN_A_CELL = 2  # a character is about half as wide as it is high
+# These two are in cells.
+_SAME_PLACE = 0.05
+_SMALLEST_STEP = 0.25
 
 
 def places(cells: int, shape: Layout) -> list[Spot]:
@@ -54,12 +59,33 @@ def shape_of(board: str) -> Shape:
     return (*sides, len(board.replace("/", "")) // prod(sides))
 
 
-def board_lines(board: str, indent: str = "  ") -> list[str]:
-    """A board's text, drawn as a grid."""
+def board_lines(board: str, indent: str = "  ", points: Points | None = None) -> list[str]:
+    """A board's text, drawn for a terminal: by its points if it has any, and otherwise as a grid."""
     marks = board.replace("/", "")
-    spots = places(len(marks), shape_of(board))
-    columns, rows = map(int, extent(spots))
-    grid = [[" "] * columns for _ in range(rows)]
-    for mark, (column, row) in zip(marks, spots, strict=True):
-        grid[int(row)][int(column)] = mark
-    return [f"{indent}{' '.join(row)}".rstrip() for row in grid]
+    spots = places(len(marks), points or shape_of(board))
+    xs, ys = zip(*spots, strict=True)
+    if points:
+        columns = _on_characters(xs, _CHARACTERS_IN_A_CELL)
+        rows = _on_characters(ys, 1)
+    else:
+        columns = [int(x) * _CHARACTERS_IN_A_CELL for x in xs]
+        rows = list(map(int, ys))
+    lines = [""] * (max(rows) + 1)
+    for row, column, mark in sorted(zip(rows, columns, marks, strict=True)):
+        lines[row] = lines[row].ljust(column) + mark
+    return [f"{indent}{line}".rstrip() for line in lines]
+
+
+def _on_characters(coordinates: Sequence[float], per_cell: int) -> list[int]:
+    """Rounds coordinates along one axis to whole characters, or to whole lines.
+
+    Where they lie at even steps, as on a hexagonal board, each step takes equally many, which
+    keeps the diagonals straight.
+    """
+    gaps = [high - low for low, high in pairwise(sorted(coordinates))]
+    step = min((gap for gap in gaps if gap > _SAME_PLACE), default=1)
+    steps = [coordinate / step for coordinate in coordinates]
+    if step >= _SMALLEST_STEP and all(abs(each - round(each)) < 0.1 for each in steps):
+        per_step = max(round(step * per_cell), 1)
+        return [round(each) * per_step for each in steps]
+    return [floor(coordinate * per_cell + 0.5) for coordinate in coordinates]

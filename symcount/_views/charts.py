@@ -16,15 +16,32 @@ from symcount._views.svg import O_COLOR, X_COLOR
 _GREEN, _GREY = "#3a8f5c", "#8b877e"
 _OUTCOMES = {"unfinished": _GREY, "x_wins": X_COLOR, "o_wins": O_COLOR, "draws": _GREEN}
 _FILLS = {"x_only": X_COLOR, "o_only": O_COLOR, "both": _GREY, "neither": _GREEN}
+_PLAYER_COLORS = (_GREY, "#7b52ab", _GREEN)
 _STEPS = 100
 # The user's own settings play no part. With no random ids and no date, the same game gives the same file.
 _OWN_STYLE: Any = ["default", {"svg.hashsalt": "symcount"}]
 
 
 @style.context(_OWN_STYLE)
-def by_ply_chart(by_ply: Mapping[int, Any], noun: str) -> str:
+def length_chart(odds_by_name: Mapping[str, Any]) -> str:
+    """For each pair of players, the chance that a game ends at each ply."""
+    axes = _axes("length of the game, in plies", "share of the games played")
+    width = 0.8 / len(odds_by_name)
+    for number, (name, odds) in enumerate(odds_by_name.items()):
+        offset = (number + 0.5) * width - 0.4
+        shares = {ply + offset: row.total - row.unfinished for ply, row in odds.by_ply.items()}
+        shown = {place: float(share) for place, share in shares.items() if share}
+        axes.bar(list(shown), list(shown.values()), width, color=_PLAYER_COLORS[number], label=name, zorder=2)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.legend(frameon=False, ncols=3, loc="lower center", bbox_to_anchor=(0.5, 0.97))
+    return _svg(axes)
+
+
+@style.context(_OWN_STYLE)
+def by_ply_chart(by_ply: Mapping[int, Any], axis: str) -> str:
     """Each outcome's count at each ply, on a logarithmic scale."""
-    axes = _axes("ply", noun)
+    axes = _axes("ply", axis)
     for name, color in _OUTCOMES.items():
         logs = {ply: log10(count) for ply, row in by_ply.items() if (count := getattr(row, name))}
         if logs:

@@ -34,17 +34,3 @@ def odds_of_games(games: Any) -> Any:
     ended = {name: sum(getattr(row, name) for row in rows.values()) for name in _OUTCOMES}
     unfinished = rows[max(rows)].unfinished
     return replace(games, **ended, unfinished=unfinished, total=sum(ended.values()) + unfinished, by_ply=rows)
-
-
-def solution_before(moves: Sequence[Any], turn: str) -> Any:
-    """From the solution after each of `turn`'s moves. The winner hurries, and the loser delays."""
-    values = {move.solution.value for move in moves}
-    value = turn if turn in values else "Draw" if "Draw" in values else values.pop()
-    best = [move for move in moves if move.solution.value == value]
-    plies = (min if value == turn else max)(move.solution.plies for move in best)
-    fastest = [move for move in best if move.solution.plies == plies]
-    return replace(best[0].solution, best_moves=_cells(best), plies=plies + 1, fastest_moves=_cells(fastest))
-
-
-def _cells(moves: Sequence[Any]) -> tuple[Any, ...]:
-    return tuple(sorted(cell for move in moves for cell in move.cells))

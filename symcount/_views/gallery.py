@@ -74,9 +74,20 @@ def gallery_svg(
 
 
 def _summary(items: Sequence[Any]) -> str:
-    nouns = {"game" if hasattr(i, "moves") else "fill" if hasattr(i, "kind") else "position" for i in items}
-    whole = counted(total := _total(items), nouns.pop() if len(nouns) == 1 else "board")
-    return whole if total == len(items) else f"{whole} in {len(items):,} class{'es' * (len(items) > 1)}"
+    nouns = set(map(_noun, items))
+    total = _total(items)
+    whole = counted(total, nouns.pop() if len(nouns) == 1 else "board")
+    if total == len(items):
+        return whole
+    return f"{whole} in {len(items):,} {'class' if len(items) == 1 else 'classes'}"
+
+
+def _noun(item: Any) -> str:
+    """What an item is, told by a field that only its kind has."""
+    for field, noun in ("moves", "game"), ("kind", "fill"), ("ply", "position"):
+        if hasattr(item, field):
+            return noun
+    return "board"
 
 
 def _total(items: Sequence[Any]) -> int:

@@ -1,4 +1,4 @@
-"""A progress bar on standard error, for work that turns out to be long."""
+"""A progress bar for work that turns out to be long: on a terminal's standard error, or in a notebook."""
 
 import sys
 import threading
@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from html import escape
+from typing import NamedTuple
 
 from symcount._views.whole_file import on_exit
 
@@ -13,41 +15,92 @@ _QUIET_SECONDS = 0.6
 _REDRAW_SECONDS = 0.125
 _ERASE_SECONDS = 0.5
 
-Report = tuple[str, int, int | None]
+
+class _Report(NamedTuple):
+    stage: str
+    done: int
+    total: int | None
+
+
+class _Status:
+    """What the thread that works tells the thread that draws."""
+
+    def __init__(self) -> None:
+        self.latest = _Report("starting", 0, None)
+        self.finished = threading.Event()
+        self._began = time.monotonic()
+
+    def report(self, stage: str, done: int, total: int | None) -> None:
+        self.latest = _Report(stage, done, total)
+
+    def frames(self) -> Iterator[tuple[_Report, str]]:
+        """The latest report with its figures in words, several times a second, until the work is finished."""
+        while not self.finished.is_set():
+            report = self.latest
+            elapsed = timedelta(seconds=int(time.monotonic() - self._began))
+            yield report, f"{_steps_text(report)}  {elapsed}"
+            self.finished.wait(_REDRAW_SECONDS)
 
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, int, int | None], None]]:
-    """Yields a function of (stage, done, total). The bar shows only on a terminal, and leaves no trace.
+    """Yields a function of (stage, done, total). The bar leaves no trace, and never goes into a file.
 
     A thread draws the latest report, so a report costs almost nothing, and the bar moves between them.
     """
-    latest: list[Report] = [("starting", 0, None)]
-
-    def report(stage: str, done: int, total: int | None) -> None:
-        latest[0] = stage, done, total
-
-    if not (sys.stderr and sys.stderr.isatty()):
-        yield report
+    status = _Status()
+    if _is_in_a_notebook():
+        draw = _draw_in_a_notebook
+    elif sys.stderr and sys.stderr.isatty():
+        draw = _draw_on_a_terminal
+    else:
+        yield status.report
         return
-    finished = threading.Event()
-    painter = threading.Thread(target=_paint, args=(latest, finished), name="symcount-progress", daemon=True)
+    painter = threading.Thread(target=draw, args=[status], name="symcount-progress", daemon=True)
 
     def erase() -> None:
-        finished.set()
+        status.finished.set()
         painter.join(_ERASE_SECONDS)
 
     painter.start()
     erase_now = on_exit(erase)  # the process may end while this block is still running
     try:
-        yield report
+        yield status.report
     finally:
         erase_now()
 
 
-def _paint(latest: list[Report], finished: threading.Event) -> None:
-    began, terminal = time.monotonic(), sys.stderr
-    if finished.wait(_QUIET_SECONDS):
+def _is_in_a_notebook() -> bool:
+    """IPython in a terminal has a shell, but no kernel."""
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+def _steps_text(report: _Report) -> str:
+    if report.total:
+        return f"{report.done:,}/{report.total:,}"
+    return f"{report.done:,}" if report.done else ""
+
+
+def _draw_in_a_notebook(status: _Status) -> None:
+    """The bar is plain HTML, so it needs no widgets."""
+    if status.finished.wait(_QUIET_SECONDS):
+        return
+
+    from IPython.display import display
+
+    nothing = {"text/plain": "", "text/html": ""}
+    output = display(nothing, raw=True, display_id=True)
+    for report, figures in status.frames():
+        amount = f' value="{report.done}" max="{report.total}"' if report.total else ""
+        html = f"<progress{amount}></progress> {escape(report.stage)} {figures}"
+        output.update({"text/plain": f"{report.stage} {figures}", "text/html": html}, raw=True)
+    output.update(nothing, raw=True)
+
+
+def _draw_on_a_terminal(status: _Status) -> None:
+    terminal = sys.stderr
+    if status.finished.wait(_QUIET_SECONDS):
         return
 
     from rich.console import Console
@@ -63,16 +116,12 @@ def _paint(latest: list[Report], finished: threading.Event) -> None:
         redirect_stdout=False,
         redirect_stderr=False,
     )
-    if finished.is_set() or not bar.console.is_interactive:
+    if status.finished.is_set() or not bar.console.is_interactive:
         return
     task = bar.add_task("", figures="")
     with bar:
         # A process that is killed or suspended must not leave the terminal without its cursor.
         bar.console.show_cursor()
-        while not finished.is_set():
-            stage, done, total = latest[0]
-            steps = f"{done:,}/{total:,}" if total else f"{done:,}" if done else ""
-            elapsed = timedelta(seconds=int(time.monotonic() - began))
-            bar.tasks[0].total = total or None  # update() cannot go back to an unknown total
-            bar.update(task, description=stage, completed=done, figures=f"{steps}  {elapsed}", refresh=True)
-            finished.wait(_REDRAW_SECONDS)
+        for report, figures in status.frames():
+            bar.tasks[0].total = report.total or None  # update() cannot go back to an unknown total
+            bar.update(task, description=report.stage, completed=report.done, figures=figures, refresh=True)

@@ -7,8 +7,10 @@ from typing import Any
 
 from symcount._views.captions import moves_text
 from symcount._views.derived import columns_of
-from symcount._views.tables import TextTable, approximate, in_full, interval
+from symcount._views.tables import TextRow, TextTable, approximate, in_full, interval
 from symcount._views.wording import duration_text, size_text
+
+Columns = Sequence[Sequence[int]]  # the cells of each gravity column
 
 LABELS = {
     "x_wins": "X wins",
@@ -109,25 +111,51 @@ def terms_table(terms: Sequence[Any]) -> TextTable:
     return TextTable(("fixed by", "symmetries", *map(label, sums)), written)
 
 
-def value_table(value: str, move: Any = None, columns: Sequence[Sequence[int]] = ()) -> TextTable:
-    rows = [("value", "Draw" if value == "Draw" else f"{value} wins")]
-    if move is not None:
-        rows.append(("best cell (from 0)", cell_text((move,))))
-        rows += [("best column (from 1)", cell_text(columns_of(columns, (move,))))] if columns else []
-    return TextTable((), rows, 2)
+def value_text(value: str) -> str:
+    return "Draw" if value == "Draw" else f"{value} wins"
 
 
-def solution_table(solution: Any, columns: Sequence[Sequence[int]]) -> TextTable:
-    """`columns` are the game's. The fastest moves are shown where they are not simply the best."""
+def value_table(value: str) -> TextTable:
+    return TextTable((), [("value", value_text(value))], left_columns=2)
+
+
+def value_and_move_table(value: str, move: Any, turn: str, columns: Columns) -> TextTable:
+    """`turn` is the player who is next, and `columns` are the game's."""
+    rows = list(value_table(value).rows)
+    if move is not None and _is_lost(value, turn):
+        rows += [_every_move_loses(turn), *_move_rows("a losing {}", (move,), columns)]
+    elif move is not None:
+        rows += _move_rows("best {}", (move,), columns)
+    return TextTable((), rows, left_columns=2)
+
+
+def solution_table(solution: Any, turn: str, columns: Columns) -> TextTable:
+    """`turn` is the player who is next, and `columns` are the game's."""
     rows = [*value_table(solution.value).rows, ("moves left", str(solution.plies))]
-    choices = {"best": solution.best_moves}
-    if solution.fastest_moves != solution.best_moves:
-        choices["fastest"] = solution.fastest_moves
-    for name, cells in choices.items():
-        rows.append((f"{name} cells (from 0)", cell_text(cells)))
-        if columns:
-            rows.append((f"{name} columns (from 1)", cell_text(columns_of(columns, cells))))
-    return TextTable((), rows, 2)
+    if solution.best_moves and _is_lost(solution.value, turn):
+        rows.append(_every_move_loses(turn))
+        rows += _move_rows("{}s that lose slowest", solution.fastest_moves, columns)
+    else:
+        rows += _move_rows("best {}s", solution.best_moves, columns)
+        if solution.fastest_moves != solution.best_moves:
+            rows += _move_rows("{}s that win fastest", solution.fastest_moves, columns)
+    return TextTable((), rows, left_columns=2)
+
+
+def _is_lost(value: str, turn: str) -> bool:
+    return value not in ("Draw", turn)
+
+
+def _every_move_loses(turn: str) -> TextRow:
+    return f"{turn} to move", "every move loses"
+
+
+def _move_rows(name: str, moves: tuple[Any, ...], columns: Columns) -> list[TextRow]:
+    """The moves by cell, and under gravity by column too. `name` has a {} for the word "cell" or "column"."""
+    rows: list[TextRow] = [(f"{name.format('cell')} (from 0)", cell_text(moves))]
+    if columns:
+        rows.append((f"{name.format('column')} (from 1)", cell_text(columns_of(columns, moves))))
+    return rows
 
 
 def forecast_table(forecast: Any) -> TextTable:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from html import escape
+from math import ceil
 from typing import NamedTuple
 
-from symcount._views.board_layout import Layout, Shape, Spot, extent, places
+from symcount._views.board_layout import Layout, Spot, extent, places
 
 X_COLOR = "#1f66b3"
 O_COLOR = "#d9622b"
@@ -31,10 +32,10 @@ def board_svg(marks: str, shape: Layout, notes: dict[int, Note] | None = None) -
     return _picture(cells, *extent(spots), title=marks, zoom=1.25)
 
 
-def orbit_svg(images: Sequence[str], shape: Shape, multiplicity: int) -> str:
+def orbit_svg(images: Sequence[str], shape: Layout, multiplicity: int) -> str:
     """Boards side by side, with the first one picked out. They may be only a part of the orbit."""
     spots = places(len(images[0]), shape)
-    width, height = (int(side) + 1 for side in extent(spots))
+    width, height = (ceil(side) + 1 for side in extent(spots))
     across = min(len(images), max(32 // width, 1))
     down = -(-len(images) // across)
     parts = []

@@ -3,7 +3,7 @@
 Numbers go through Decimal, which has no limit on digits and does not overflow.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import (
     MAX_EMAX,
     MAX_PREC,
@@ -77,20 +77,27 @@ TextRow = Sequence[str]
 
 
 class TextTable(NamedTuple):
-    """The first `words` columns go to the left, and the rest are numbers. The header may be empty."""
+    """The first `left_columns` hold words, and the rest hold numbers, which go to the right.
+
+    The header may be empty.
+    """
 
     header: TextRow
     rows: Sequence[TextRow]
-    words: int = 1
+    left_columns: int = 1
+
+    @classmethod
+    def of_columns(cls, columns: Mapping[str, Sequence[str]]) -> "TextTable":
+        return cls(list(columns), list(zip(*columns.values(), strict=True)))
 
     def text(self) -> str:
         rows = [self.header, *self.rows] if self.header else self.rows
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return "\n".join(_line(row, widths, self.words) for row in rows)
+        return "\n".join(_line(row, widths, self.left_columns) for row in rows)
 
     def html(self) -> str:
         def line(row: TextRow, tag: str) -> str:
-            sides = ("left" if column < self.words else "right" for column in range(len(row)))
+            sides = ("left" if column < self.left_columns else "right" for column in range(len(row)))
             cells = (
                 f'<{tag} style="text-align:{side};white-space:nowrap">{escape(text)}</{tag}>'
                 for side, text in zip(sides, row, strict=True)

@@ -111,6 +111,13 @@ def value_only() -> str:
     return "--value-only" if current_place().spelling == "options" else "game_value"
 
 
+def all_symmetries() -> str:
+    """How to ask for a game's whole group."""
+    return (
+        "with_all_symmetries()" if current_place().spelling == "python" else argument("all_symmetries", True)
+    )
+
+
 def _option(name: str) -> str:
     return _OPTIONS.get(name, f"--{name.replace('_', '-')}")
 

@@ -122,6 +122,7 @@ class PolicyGraph:
         return self.plies[-1]
 
     def _arrive_at(self, boards: Array) -> None:
+        self.boards = boards  # of the newest ply, finished or not
         self._endings = endings(boards, self._start.play)
         free = playable(boards, self._start.rules)
         self.is_unfinished: Array = (self._endings == 0) & free.any(axis=1)  # of each board of the newest ply

@@ -17,6 +17,7 @@ from symcount._runtime.resources import Resources
 PLAY = "--misere --pieces --maker --turns --losing --exact"
 TASKS = "--checkpoint --scheduler"
 COST = f"--method --threads --memory-limit --time-limit {TASKS}"
+FOR_POSITIONS = f"--sample --seed --max-ply --final --with --table --method --threads {TASKS}"
 # For each command and each of its modes: a line, and those of the command's options that the line refuses.
 # A small board goes to memo, which has no tasks. So TASKS are tried with the method that --method is.
 LINES = {
@@ -35,18 +36,20 @@ LINES = {
     "values 2x3": "",
     "perfect-games 2x3": "",
     "moves 2x3": "",
-    "moves 2x3 --only values": "--max-ply",
+    "moves 2x3 --only values": "--max-ply --x --o",
+    "moves 2x3 --x depth-1": "--max-ply --verify --forecast",
     "review 2x3 --play 5": "--drop --first-column --pieces",  # with either piece, 5 is no move
     "estimate games 2x3 --samples 1000 --seed 1": "",
     "estimate odds 2x3 --samples 1000 --seed 1": "",
     "estimate fill 2x3 --samples 1000 --seed 1": "",
     "estimate odds 2x3 --samples 1000": "--checkpoint",
     "canon 2x3 --board .X./...": "",
-    "export 2x3": "--table",
-    "export 2x3 --with value": "--fills --games",
-    "export 2x3 --format svg": "--with --table",
-    "export 2x3 --games": f"--fills --max-ply --final --with --table {COST}",
-    "export 2x3 --fills": f"--games {PLAY} --max-ply --final --with --table {COST}",
+    "export 2x3": "--table --seed",
+    "export 2x3 --sample 20 --max-ply 3 --seed 1": "--fills --games --up-to --final --table --method",
+    "export 2x3 --with value": "--fills --games --seed",
+    "export 2x3 --format svg": "--with --table --seed",
+    "export 2x3 --games": f"--fills {FOR_POSITIONS}",
+    "export 2x3 --fills": f"--games {PLAY} {FOR_POSITIONS}",
     "table 2x3 -o saved.table": "",
     "table 2x3 -o book.table --max-ply 2 --method search": "",
     "label 2x3 boards.csv": "",
@@ -89,6 +92,7 @@ VALUES = {
     "--with": "plies",
     "--only": "games",
     "--table": "saved.table",
+    "--sample": "5 | --max-ply 2",
     "--samples": "2000",
     "--seed": "2",
     "--confidence": "0.5",
@@ -182,6 +186,7 @@ def works(monkeypatch):
     monkeypatch.setattr(Job, "_send_to_cluster", send)
     monkeypatch.setattr("symcount._cli.asking._connect", lambda _: Client())
     monkeypatch.setattr("symcount._views.charts.by_ply_chart", lambda *_: "")  # they take most of the time
+    monkeypatch.setattr("symcount._views.charts.length_chart", lambda *_: "")
     monkeypatch.setattr("symcount._views.charts.fill_chart", lambda *_: "")
     return works
 
@@ -228,8 +233,8 @@ def has_effect(flag, value, before, after, works):
         return set(asked) <= {"listing", "games"}
     if flag in COST.split():
         name = flag[2:].replace("-", "_")
-        if name == "memory_limit":  # a book keeps a little of it for itself
-            return {round(work.engine.memory_limit or 0, -6) for work in works} == {999 * 10**6}
+        if name == "memory_limit":  # a book keeps a little of it. With no job, only the watchdog has it
+            return {round(work.engine.memory_limit or 0, -6) for work in works} <= {999 * 10**6}
         return {getattr(work.engine, name) for work in works} == {{"threads": 3}.get(name, value)}
     return after != before
 

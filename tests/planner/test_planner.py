@@ -42,7 +42,6 @@ from symcount._rules.play import Play
 from symcount._runtime import resources as deadline
 from symcount._runtime.startup import Kernels
 from symcount._runtime.tasks import this_thread
-from symcount._views.derived import solution_before
 
 GAME, GOMOKU = Game.named("tic-tac-toe"), Game.named("gomoku")
 GAMES = reference.published()["A061526"]["figures"]
@@ -295,8 +294,6 @@ def test_each_move_agrees_with_the_oracle(case):
         assert asdict(move.games) == after.count_games()
         assert asdict(move.odds) == after.random_play_odds()
         assert asdict(move.solution) == after.solve()
-    if moves:
-        assert asdict(solution_before(moves, case.turn)) == case.oracle.solve()
 
 
 def test_moves_leave_out_what_the_method_cannot_give():

@@ -15,10 +15,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracle_cases import cases, grid
 
-from symcount import Engine, Game, InvalidArgumentError, TooLargeError, play_odds, random_play_odds
+from symcount import (
+    Engine,
+    Game,
+    InvalidArgumentError,
+    TooLargeError,
+    play_odds,
+    random_play_odds,
+    solved_table,
+)
 
 GAME = Game.grid((3, 3))
-PLAYERS = st.sampled_from(["random", "perfect", "best", "lopsided"])
+PLAYERS = st.sampled_from(
+    ["random", "perfect", "best", "lopsided", "depth-1", "depth-2", "depth-3", "depth-4"]
+)
 
 
 def lopsided(marks, moves):
@@ -27,7 +37,7 @@ def lopsided(marks, moves):
     return weights if any(weights.values()) else {moves[0]: 1}
 
 
-@settings(max_examples=80)
+@settings(max_examples=120)
 @given(cases(max_empty=6), PLAYERS, PLAYERS)
 def test_any_two_players_agree_with_the_oracle(case, x, o):
     players = {"x": x, "o": "random" if x == o == "best" else o}
@@ -40,10 +50,61 @@ def test_any_two_players_agree_with_the_oracle(case, x, o):
 
 
 @pytest.mark.parametrize(
-    ("x", "o"), [("perfect", "random"), ("best", "random"), ("random", "best"), ("best", "perfect")]
+    ("x", "o"),
+    [
+        ("perfect", "random"),
+        ("best", "random"),
+        ("random", "best"),
+        ("best", "perfect"),
+        ("depth-2", "depth-1"),
+        ("depth-3", "depth-4"),
+        ("depth-5", "best"),
+    ],
 )
 def test_tic_tac_toe(x, o):
     assert asdict(play_odds(GAME, x=x, o=o)) == grid((3, 3), 3).oracle.play_odds(x=x, o=o)
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        {"misere": True},
+        {"gravity": True},
+        {"wrap": True},
+        {"pieces": "either"},
+        {"pieces": "same", "misere": True},
+        {"maker": "O"},
+        {"turns": "X(OOXX)"},
+        {"blocked": [1]},
+        {"losing": 2},
+        {"exact": True},
+        {"k": None, "pattern": "XX/X."},
+    ],
+    ids=str,
+)
+def test_players_with_a_depth_follow_every_rule(variant):
+    case = grid((2, 4), **{"k": 3} | variant)
+    for x, o in ("depth-1", "depth-2"), ("depth-3", "depth-4"):
+        assert asdict(play_odds(case.game, x=x, o=o)) == case.oracle.play_odds(x=x, o=o)
+
+
+def test_a_player_who_sees_to_the_end_is_perfect():
+    assert play_odds(GAME, x=f"depth-{10**30}", o="depth-1") == play_odds(GAME, x="perfect", o="depth-1")
+
+
+def test_the_engines_table_is_used_unless_it_is_a_book():
+    later = grid((3, 3), 3, "..X/.../...", "O")
+    expected = later.oracle.play_odds(x="depth-3", o="perfect")
+    for table, method in (solved_table(GAME.play(0)), "ring"), (solved_table(GAME, max_ply=2), "auto"):
+        engine = Engine(method, table=table)  # `ring` can make no table
+        assert asdict(play_odds(later.game, x="depth-3", o="perfect", engine=engine)) == expected
+
+
+@pytest.mark.parametrize("player", ["depth-0", "depth-", "depth--1", "depth-1.5", "depth-N"])
+def test_a_depth_is_a_number_from_1(player):
+    with pytest.raises(InvalidArgumentError, match="such as 'depth-2'"):
+        play_odds(GAME, x=player)
+    assert symcount(f"odds --o {player}").status == 2
 
 
 def test_the_command():

@@ -370,8 +370,9 @@ def test_a_report_has_the_rules_and_the_oracles_figures(options, case, rules_in_
         return set(re.findall(r">([^<>]+)</td>", page.partition(f"<h2>{title}</h2>")[2].partition("<h2>")[0]))
 
     oracle = case.oracle
-    for title, tally in ("Games", oracle.count_games()), ("Positions", oracle.count_positions()):
+    for title, tally in ("Move sequences", oracle.count_games()), ("Positions", oracle.count_positions()):
         assert {f"{tally[name]:,}" for name in ("x_wins", "o_wins", "total")} <= cells_under(title)
     odds = oracle.random_play_odds()
-    shown = cells_under("Random and perfect play")
-    assert {str(odds["x_wins"]), str(odds["o_wins"]), str(oracle.solve()["plies"])} <= shown
+    assert {str(odds["x_wins"]), str(odds["o_wins"])} <= cells_under("Balance")
+    solution = oracle.solve()
+    assert f"{solution['value']} wins within {solution['plies']} moves" in page

@@ -21,7 +21,7 @@ from hypothesis import strategies as st
 
 import symcount as api
 from symcount import Game
-from symcount._cli import report
+from symcount._cli import findings
 from symcount._rules.text import board_text
 from symcount._views import progress
 from symcount._views.board_layout import board_lines, places, shape_of
@@ -184,7 +184,7 @@ def test_the_report_is_whole_and_self_contained(tmp_path):
     assert [page.text.count(chance) for chance in ("60.7%", "53.6%", "69.3%")] == [4, 4, 1]
     assert "script" not in page.tags
     assert any("<script>é&.json" in text for text in page.text)
-    assert len(page.links) == 3
+    assert len(page.links) == 4
     for link in page.links:
         assert shapes_in(base64.b64decode(link.removeprefix("data:image/svg+xml;base64,")), "g")
     assert "Out of reach" not in "".join(page.text)
@@ -194,9 +194,9 @@ def test_the_report_is_whole_and_self_contained(tmp_path):
 def test_the_report_says_what_is_out_of_reach(monkeypatch):
     status, html, err = symcount("report connect-four --method memo")
     assert status == 0
-    assert len(re.findall("Out of reach", html)) == 7
-    assert "games, positions" in err
-    monkeypatch.setattr(report, "_SECONDS", 1e-9)
+    assert len(re.findall("Out of reach", html)) == 10
+    assert "games, odds" in err
+    monkeypatch.setattr(findings, "_SECONDS", 1e-9)
     assert "has no time limit" in output("report")
 
 

@@ -1,4 +1,4 @@
-"""Estimates, for games past exact reach. This is not a `Method`: `_questions/estimates.py` calls it.
+"""Estimates, for games past exact reach. This is not a `Method`: `_questions/` calls it directly.
 
 Why it is right:
 - Odds and fills are frequencies in independent trials, and their intervals contain the exact binomial ones.
@@ -11,6 +11,7 @@ Why it is right:
     intervals.py   confidence intervals
     board.py       the start as arrays, and what the rules settle with no sample
     odds.py        random play
+    positions.py   the boards that random play reaches
     fills.py       coin fills
     population.py  follows one population
     games.py       from the populations to counts of games, with intervals
@@ -23,8 +24,9 @@ from symcount._methods.sampling.fills import fills
 from symcount._methods.sampling.games import games
 from symcount._methods.sampling.intervals import ONE, ZERO, Interval, Sequences
 from symcount._methods.sampling.odds import odds
+from symcount._methods.sampling.positions import positions
 from symcount._rules.allowed import STANDARD_RULES
 
 ALLOWS = STANDARD_RULES
 
-__all__ = ["ALLOWS", "ONE", "ZERO", "Interval", "Plan", "Sequences", "fills", "games", "odds"]
+__all__ = ["ALLOWS", "ONE", "ZERO", "Interval", "Plan", "Sequences", "fills", "games", "odds", "positions"]

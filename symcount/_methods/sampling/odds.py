@@ -27,8 +27,8 @@ from symcount._runtime.tasks import Array, stop_if_abandoned
 # Work is counted in visits to a cell or a line, as if every game filled the board.
 _BATCH_WORK = 1 << 25
 _CELL_WORK = 8
-_DRAWN_AT_ONCE = 1 << 14  # random words
-_EITHER = 2  # in place of a side: the move may put either mark
+DRAWN_AT_ONCE = 1 << 14  # random words
+EITHER = 2  # in place of a side: the move may put either mark
 
 
 def odds(start: Start, plan: Plan, job: Job) -> Sequences:
@@ -37,7 +37,7 @@ def odds(start: Start, plan: Plan, job: Job) -> Sequences:
     ended: dict[tuple[int, int], int] = {}  # games, by depth and kind of line
     if endings:
         playout = playout_of(start)
-        check_room(job, 8 * (_DRAWN_AT_ONCE + len(playout.counters)))
+        check_room(job, 8 * (DRAWN_AT_ONCE + len(playout.counters)))
         work = sum(len(line.cells) for line in start.rules.ending_lines) + _CELL_WORK * last
         batches = parts(plan.samples, parts(_BATCH_WORK, work))
         *ends, full = summed(
@@ -63,11 +63,11 @@ def odds(start: Start, plan: Plan, job: Job) -> Sequences:
 
 
 class Playout(NamedTuple):
-    """The first arguments of `_play`."""
+    """The first arguments of the kernels that play, here and in `positions.py`."""
 
     legal: Array  # the cells that can be played at the start
     above: Array  # for each cell, the one that a mark there makes legal, or -1
-    sides: Array  # for each depth, the one that a move puts, or _EITHER
+    sides: Array  # for each depth, the one that a move puts, or EITHER
     counters: Array  # the first side's words, then the second's
     winning_words: int  # of each side. Those of the losing lines follow
     top_bits: int  # of all the counters in a word
@@ -77,9 +77,9 @@ class Playout(NamedTuple):
 
 
 def playout_of(start: Start) -> Playout:
-    """For a start that has moves, in a game that has lines."""
+    """For a start that has moves."""
     rules = start.rules
-    top = 1 << max(len(line.cells) + len(line.ends) for line in rules.ending_lines).bit_length()
+    top = 1 << max((len(line.cells) + len(line.ends) for line in rules.ending_lines), default=0).bit_length()
     width = top.bit_length()
     per_word = 63 // width
 
@@ -109,7 +109,7 @@ def playout_of(start: Start) -> Playout:
     return Playout(
         legal=np.array(start.playable, np.uint32),
         above=np.array([start.rules.above.get(cell, -1) for cell in range(len(steps))], np.int64),
-        sides=np.array([_EITHER if len(sides) > 1 else sides[0] for sides in sides_by_depth(start)]),
+        sides=np.array([EITHER if len(sides) > 1 else sides[0] for sides in sides_by_depth(start)]),
         counters=np.array(counters, np.int64).ravel(),
         winning_words=last_words[WINNING_LINE],
         top_bits=sum(top << field * width for field in range(per_word)),
@@ -132,7 +132,7 @@ def play_games(playout: Playout, endings: range, size: int, randomness: Randomne
     ends = np.zeros((len(endings) - 1) * (last + 1) + 1, np.int64)
     while size:
         stop_if_abandoned()
-        size -= _play(*playout, randomness.words(min(_DRAWN_AT_ONCE, size * last)), size, ends)
+        size -= _play(*playout, randomness.words(min(DRAWN_AT_ONCE, size * last)), size, ends)
     return list(map(int, ends))
 
 
@@ -168,7 +168,7 @@ def _play(
         for depth in range(last):
             # The low 53 bits of a random word pick the cell, and the next bit picks the mark.
             pick = np.uint64(((random[used] & ((1 << 53) - 1)) * choices) >> 53)
-            side = (random[used] >> 53) & 1 if sides[depth] == _EITHER else sides[depth]
+            side = (random[used] >> 53) & 1 if sides[depth] == EITHER else sides[depth]
             used += 1
             cell = legal[pick]
             if above[cell] >= 0:

@@ -14,6 +14,7 @@ from math import inf
 from typing import Any, Generic, TypeVar
 
 from symcount._errors import TooLargeError, UnsupportedError
+from symcount._planner.advice import advising_symmetries
 from symcount._planner.engine import Engine
 from symcount._planner.planner import Planner
 from symcount._questions.labels import one_board
@@ -81,7 +82,8 @@ class LazyTable(Generic[Table]):
                     self._report(part.start)
                     found = figures_of(job, "labelling rows", positions[part], solve, _text_of)
                 except OutOfTimeError:  # a search's own message would be about one board
-                    raise _out_of_time(engine) from None
+                    with advising_symmetries(start):
+                        raise _out_of_time(engine) from None
                 self._seconds_spent += time.monotonic() - began
                 self._boards_answered += len(found)
                 yield from zip(rows[part], found, strict=True)

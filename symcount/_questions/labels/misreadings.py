@@ -47,7 +47,9 @@ def described(sheet: Sheet, rows: Rows, game: Game, labeller: Labeller) -> str:
     if first is not None:
         rules = start_of(game).rules
         lines.append(f"The first board, from {placed(sheet, rows, first, '')}".rstrip())
-        lines += board_lines(board_text(marks_of(rows.boards[first], rules), rules.shape))
+        lines += board_lines(
+            board_text(marks_of(rows.boards[first], rules), rules.shape), points=rules.points
+        )
     return "\n".join(lines)
 
 
