@@ -421,13 +421,18 @@ def _with_verbatim_marked(words: Sequence[str]) -> Iterator[str]:
 
 
 def _complaint(word: str, taken: Sequence[str]) -> str:
-    flag = word.partition("=")[0]
-    if flag in _FLAGS:
-        return f"{flag} does not apply here; options follow the question, and its --help lists them"
-    if not flag.startswith("-"):
-        return f"unexpected {brief(word)}; put quotes round a value that has spaces in it"
+    """What to say of a word that the command has no use for."""
     from difflib import get_close_matches
 
+    flag = word.partition("=")[0]
+    if not flag.startswith("-"):
+        return f"unexpected {brief(word)}; put quotes round a value that has spaces in it"
+    if flag in _FLAGS:
+        if near_twins := get_close_matches(flag, taken, n=1, cutoff=0.9):  # such as --sample and --samples
+            return f"{flag} does not apply here; did you mean {near_twins[0]}?"
+        return f"{flag} does not apply here; options follow the question, and its --help lists them"
     # If the nearest is another command's option, then this command's nearest is not what was meant.
-    close = [nearest for nearest in get_close_matches(flag, _FLAGS, n=1) if nearest in taken]
-    return f"unknown option {brief(flag)}" + (f"; did you mean {close[0]}?" if close else "")
+    nearest = get_close_matches(flag, _FLAGS, n=1)
+    if nearest and nearest[0] in taken:
+        return f"unknown option {brief(flag)}; did you mean {nearest[0]}?"
+    return f"unknown option {brief(flag)}"

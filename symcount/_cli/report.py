@@ -49,7 +49,7 @@ from symcount._views.results import (
     value_text,
 )
 from symcount._views.svg import board_svg
-from symcount._views.tables import TextTable, percent
+from symcount._views.tables import TextTable
 from symcount._views.wording import counted
 
 
@@ -124,7 +124,7 @@ def _balance(findings: Findings) -> Section:
     if "random" in odds:
         parts.append(collapsed("exact odds at random", odds_table(odds["random"])))
     parts += _notes(findings, *ODDS.values())
-    return Section("Balance", "Who wins, and how often between players of three strengths.", parts)
+    return Section("Balance", "Who wins, between players of three strengths.", parts)
 
 
 def _value(findings: Findings) -> list[str]:
@@ -135,7 +135,8 @@ def _value(findings: Findings) -> list[str]:
     if value == "Draw":
         return [verdict("With perfect play, it is a draw.")]
     if solution and solution.plies:
-        return [verdict(f"With perfect play, {value} wins within {counted(solution.plies, 'move')}.")]
+        length = "1 ply" if solution.plies == 1 else f"{solution.plies} plies"
+        return [verdict(f"With perfect play, {value} wins within {length}.")]
     return [verdict(f"With perfect play, {value} wins.")]
 
 
@@ -153,14 +154,13 @@ def _openings(findings: Findings) -> Section:
     picture = []
     if odds := findings.results.get(OPENING_ODDS):
         wins = [each.x_wins if game.turn == "X" else each.o_wins for each in odds]
-        columns[f"{game.turn} wins at random"] = list(map(percent, wins))
         by_cell: dict[int, Any] = {}
         for opening, chance in zip(findings.openings, wins, strict=True):
             for cell in map(cell_of, opening.cells):
                 by_cell[cell] = max(chance, by_cell.get(cell, 0))  # with either piece, the better mark's
         picture = [heat_map(game.board.replace("/", ""), game.points or game.shape, by_cell)]
         meaning += f" The board shows {game.turn}'s chance to win if both then play at random."
-    table = [TextTable.of_columns(columns).html()] if values or odds else []
+    table = [TextTable.of_columns(columns).html()] if values else []
     return Section("Opening moves", meaning, table + picture + _notes(findings, OPENING_VALUES, OPENING_ODDS))
 
 

@@ -33,7 +33,7 @@ def length_chart(odds_by_name: Mapping[str, Any]) -> str:
         shown = {place: float(share) for place, share in shares.items() if share}
         axes.bar(list(shown), list(shown.values()), width, color=_PLAYER_COLORS[number], label=name, zorder=2)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:g}%"))
     axes.legend(frameon=False, ncols=3, loc="lower center", bbox_to_anchor=(0.5, 0.97))
     return _svg(axes)
 

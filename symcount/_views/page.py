@@ -28,7 +28,7 @@ h2 { font-size: 17px; margin: 0 }
 main { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(440px, 100%), 1fr)); gap: 14px }
 section { background: white; border-radius: 8px; padding: 14px 18px; min-width: 0 }
 p { color: #66635b; margin: 2px 0 10px; overflow-wrap: anywhere }
-p.verdict { color: inherit; font-size: 20px; font-weight: 600; margin: 12px 0 }
+p.verdict { color: inherit; font-size: 16px; font-weight: 600; margin: 12px 0 }
 p.missing { color: #8a4b12; background: #fdf3e2; border-radius: 6px; padding: 8px 12px }
 img, svg { display: block; max-width: 100%; height: auto; margin: 8px auto }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; min-width: 100%; margin-bottom: 8px }

@@ -183,7 +183,9 @@ def test_repeated_columns_add_up(tmp_path):
 
 
 def two_values(flag, settings):
-    special = {"--format": ["json", "csv"], "-p": ["0", "1"]}
+    special = {"--format": ["json", "csv"], "-p": ["0", "1"]} | dict.fromkeys(
+        ["--x", "--o"], ("best", "depth-2")
+    )
     return special.get(flag) or settings.get("choices", ["1", "2"])[:2]
 
 
@@ -206,7 +208,8 @@ def test_any_other_option_is_refused_with_two_values(flag, settings):
 
 def test_only_an_option_of_the_same_command_is_suggested():
     assert "did you mean --samples?" in symcount("estimate games --sample 5").err
-    for line in "games --sample 5", "export --sample 5", "prove --value":
+    assert "did you mean --sample?" in symcount("export --samples 5").err
+    for line in "games --sampel 5", "export --confidenc 5", "prove --value":
         assert "unknown option" in (complaint := symcount(line).err)
         assert "did you mean" not in complaint
 

@@ -82,7 +82,7 @@ def test_the_report_opens_with_balance():
     case = grid((3, 4), 3, gravity=True)
     sections = sections_of(output("report 3x4 -k 3 --gravity"))
     assert list(sections)[:3] == ["Balance", "Opening moves", "Length of a game"]
-    assert f"X wins within {case.oracle.solve()['plies']} moves" in sections["Balance"]
+    assert f"X wins within {case.oracle.solve()['plies']} plies" in sections["Balance"]
     for player in "random", "depth-2", "perfect":
         odds = case.oracle.play_odds(x=player, o=player)
         assert [player, *percentages(odds), f"{float(mean_length(odds)):.2f}"] in rows_in(sections["Balance"])

@@ -252,7 +252,7 @@ def test_verify_names_both_methods():
     assert "Verified: computed by memo, and again by transfer." in output("games --verify")
     answer = document("fill --verify --method frontier")
     assert (answer["verified"], answer["methods"]) == (True, ["frontier", "memo"])
-    assert "again by planes" in output("values --verify")
+    assert "computed by planes, and again by" in output("values --verify --method planes")
     assert document("moves --board XO./.X./... --verify")["verified"]
 
 

@@ -19,6 +19,7 @@ from oracle_cases import grid
 from pyarrow import parquet
 
 from symcount import Engine, Game, InvalidArgumentError, InvalidBoardError, Tally, TooLargeError, label_file
+from symcount._cli.limits import Clock
 from symcount._cli.parser import parse
 from symcount._cli.rows import write_rows
 from symcount._questions.labels import lazy_table, one_board
@@ -508,6 +509,7 @@ def test_counts_past_a_machine_word_stay_exact(tmp_path):
     batch = {"final": np.zeros(1, bool), **count_columns([tally], most_empty=26, pieces="own")}
     for name in "a.csv", "a.jsonl", "a.parquet", "a.npz":
         args = parse(["export", "-o", str(tmp_path / name)])
+        args.clock = Clock(None)
         write_rows(args, TIC_TAC_TOE.game, [], {}, lambda _: iter([batch]))
     assert (tmp_path / "a.csv").read_text().endswith(f",{count}\n")
     assert json.loads((tmp_path / "a.jsonl").read_text())["total"] == str(count)

@@ -37,7 +37,7 @@ LINES = {
     "perfect-games 2x3": "",
     "moves 2x3": "",
     "moves 2x3 --only values": "--max-ply --x --o",
-    "moves 2x3 --x depth-1": "--max-ply --verify --forecast",
+    "moves 2x3 --x depth-1": "--only --max-ply --verify --forecast",
     "review 2x3 --play 5": "--drop --first-column --pieces",  # with either piece, 5 is no move
     "estimate games 2x3 --samples 1000 --seed 1": "",
     "estimate odds 2x3 --samples 1000 --seed 1": "",
@@ -45,7 +45,7 @@ LINES = {
     "estimate odds 2x3 --samples 1000": "--checkpoint",
     "canon 2x3 --board .X./...": "",
     "export 2x3": "--table --seed",
-    "export 2x3 --sample 20 --max-ply 3 --seed 1": "--fills --games --up-to --final --table --method",
+    "export 2x3 --sample 20 --max-ply 1 --seed 1": "--fills --games --up-to --final --table --method",
     "export 2x3 --with value": "--fills --games --seed",
     "export 2x3 --format svg": "--with --table --seed",
     "export 2x3 --games": f"--fills {FOR_POSITIONS}",

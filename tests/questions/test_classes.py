@@ -101,7 +101,7 @@ def test_a_stream_begins_at_once_on_the_largest_board():
         (lambda: iter_fills(GAME, up_to=True), InvalidArgumentError, "up_to must be"),
         (lambda: iter_fills(GAME, board="XX"), InvalidBoardError, "cells"),
         (lambda: gallery(GAME, 5), InvalidArgumentError, "a gallery takes"),
-        (lambda: gallery(GAME, ["XO./.../..."]), InvalidArgumentError, "a gallery takes"),
+        (lambda: gallery(GAME, [Game.grid((4, 4))]), InvalidArgumentError, "shape"),
         (lambda: gallery(GAME, iter_fills(Game.grid((1, 9)))), InvalidArgumentError, "shape"),
         (lambda: gallery(GAME, iter_games(GAME)), TooLargeError, "1,000 boards"),
         (lambda: burnside_table(symcount.solve, GAME), InvalidArgumentError, "count_games"),

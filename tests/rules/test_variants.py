@@ -375,4 +375,5 @@ def test_a_report_has_the_rules_and_the_oracles_figures(options, case, rules_in_
     odds = oracle.random_play_odds()
     assert {str(odds["x_wins"]), str(odds["o_wins"])} <= cells_under("Balance")
     solution = oracle.solve()
-    assert f"{solution['value']} wins within {solution['plies']} moves" in page
+    win = f"{solution['value']} wins within {solution['plies']} plies"
+    assert ("it is a draw" if solution["value"] == "Draw" else win) in page

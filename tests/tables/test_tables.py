@@ -228,7 +228,7 @@ def test_what_lookup_takes(method):
         ([board % 3], "board 0 has 2 at row 1, column 2"),
         ([board.astype(np.uint8)], "has 255"),
         ([board * np.nan], "has nan"),
-        (["XO./.../..."], "reads text"),
+        ([["X"] * 9], "reads text"),
         ([board != 0], "must be an array"),
         ([[0], [0, 1]], "differ in shape"),
     ]:
