@@ -26,7 +26,7 @@ _WORD_BYTES = 28  # for each column of a half's state
 _ROW_BYTES = 3  # and for each cell
 _RESULT_BYTES = 256  # for each ply of each piece
 _BATCH_BYTES = 2 << 20  # for each count that a state has
-_WIRE_BYTES = 32
+_WIRE_BYTES = 32  # an int64 for each of `circuit.TILES`
 _TERM_BYTES = 40  # a term is one input of a gate
 
 # Measured, on one core. For a circuit:
@@ -56,7 +56,8 @@ class Budget:
         self.positions = request.question is POSITIONS
         self.board = board = WordBoard.of(request)
         self.weights = weights.chances(board) if request.question is ODDS else weights.sequences(board)
-        self.state_bytes = 4 if self.positions else 16 * self.weights.digits[-1]  # in both plies
+        # Two plies are held at a time. In each, a state has a uint16 for positions, or else int64 digits.
+        self.state_bytes = 4 if self.positions else 16 * self.weights.digits[-1]
         # About sqrt(2.6 / πt) of the states with t marks have the right number of each player's.
         any_turns = Census(board, by_player=False).by_ply(board.stems)
         self.by_ply = [count * min(sqrt(2.6 / pi / (t or 0.5)), 1) for t, count in enumerate(any_turns)]

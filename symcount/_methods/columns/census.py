@@ -13,7 +13,9 @@ COUNT_BITS = 22  # a count of orders is handed on in digits of this size. 10! ta
 class Census:
     """The states under some stems, by their marks. With `by_player`, which is slower, by their X's too.
 
-    A polynomial is one integer, with a field of bits for each coefficient, so that it multiplies in one step.
+    The counts are the coefficients of a polynomial, whose exponents are the marks and the X's. The polynomial
+    of several columns is then a product. It is kept as one integer, with a field of bits for each
+    coefficient, so that it multiplies in one step.
     """
 
     def __init__(self, board: WordBoard, *, by_player: bool = True) -> None:
@@ -45,7 +47,11 @@ class Census:
         return product & self._up_to_depth
 
     def _count_multisets(self, stem: str, size: int) -> int:
-        """By Newton's identity: n h(n) = the sum of p(i) h(n - i), where p(i) takes each word i times."""
+        """The polynomial h(size) of the multisets of so many words that go with the stem.
+
+        By Newton's identity, n h(n) is the sum of p(i) h(n - i) for i from 1 to n. Here p(i) is the
+        polynomial of the multisets that are i copies of one word.
+        """
         stop_if_abandoned()
         if size == 0:
             return 1

@@ -22,7 +22,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from symcount._methods.columns.words import PLAYERS, WordBoard
 from symcount._runtime.tasks import Array, stop_if_abandoned
 
-TILES = 4  # a wire has an int64 for each of so many tiles of 64 states
+# The width of the circuit's vectors: a wire has an int64 for each of so many tiles of 64 states. `budget.py`
+# loads no NumPy, so it repeats this width in `_WIRE_BYTES` and in its forecast.
+TILES = 4
 GATES = 8  # in a group
 
 # The kinds of stage.
@@ -34,6 +36,8 @@ MULTIPLY = 4
 
 NEVER = 0  # the wire that is always 0
 FIRST_INPUT = 1
+
+_ENDS = 6 * 10  # for `_from_the_middle`: the ways to pick one of six words, and then a pair from the rest
 
 STAGE = np.dtype(
     [
@@ -81,7 +85,8 @@ def position_circuit(board: WordBoard, palindromes: bool) -> Circuit:
     # Each word less its top mark: a mark stays if there is any mark above it.
     above = np.pad(cells[:, 1:], [(0, 0), (0, 1), (0, 0)], constant_values=NEVER)
     lowered = builder.gates(_pairs(cells[..., None], above[:, :, None]))
-    # For each order: the board, and then the board with each column lowered in turn.
+    # For each order: the board, and then the board with each column lowered in turn. The lowered words come
+    # after the whole ones, so adding `width` to a slot lowers it.
     boards = orders[:, None] + width * np.eye(width + 1, width, -1, dtype=orders.dtype)
     is_line_free = builder.line_free(np.concatenate([cells, lowered]), boards)
     # Play must reach each of those boards too. It reaches the first if any slot has a parent.
@@ -98,34 +103,43 @@ def position_circuit(board: WordBoard, palindromes: bool) -> Circuit:
 
 
 def _from_the_middle(builder: "_Builder", board: WordBoard) -> list[int]:
-    """The tally of line-free orders in half the time, for orders a b c ... f g h that have five windows.
+    """The tally of line-free orders in half the time, on a board that has five windows. With k = 4:
 
-    Given c, the middle and f, the two ends do not depend on each other. An end's two words have 0, 1 or 2
-    good orders, which takes two wires. A stage of PAIRS finds the right ends, and one of MULTIPLY adds up
+        columns    a b c m m f g h      The columns m are the *middle*.
+        windows    a b c m              These two test the *left end*.
+                     b c m m
+                       c m m f          This is the middle window.
+                         m m f g        These two test the *right end*.
+                           m f g h
+
+    Given c, the middle and f, the two ends do not depend on each other. An end's two outer words pass its
+    windows in 0, 1 or 2 of their orders, and that number takes two wires. A stage of PAIRS finds it for the
+    right ends, and a stage of MULTIPLY adds up
 
         (the left end) x the sum, over the three words that f can be, of (the middle window) x (the right end)
 
     in four wires, and gives the carry of each term. Each middle has its own two stages, to reuse the wires.
     Six words lie outside a middle, so it has 6 x 10 terms: the choices of c, and then of the pair {a, b}.
+    It has as many right ends, which are the choices of f and of {g, h}.
     """
     orders = _orders(board)
     orders = orders[orders[:, 3] < orders[:, -4]]  # one of each order and its mirror image
     a, b, c, *middle, f, g, _ = orders.T
     orders = orders[np.lexsort([g, a, f, np.minimum(a, b), np.maximum(a, b), c, *middle])]
-    right_ends = builder.new_wires(120)[::2]
+    right_ends = builder.new_wires(2 * _ENDS)[::2]
     sums = builder.new_wires(4)
     carries = []
     # [middle, term, f, order of the left end, order of the right end, window]
-    by_middle = builder.line_free(builder.cells, orders).reshape(-1, 60, 3, 2, 2, 5)
+    by_middle = builder.line_free(builder.cells, orders).reshape(-1, _ENDS, 3, 2, 2, 5)
     for done, windows in enumerate(by_middle):
-        pairs, which = _distinct(windows[:, :, 0, :, 3:].reshape(60, 3, 4))
+        pairs, which = _distinct(windows[:, :, 0, :, 3:].reshape(_ENDS, 3, 4))
         builder.add_stage(PAIRS, pairs, len(pairs), right_ends[0])
-        carries.append(builder.new_wires(60))
-        lefts = windows[:, 0, :, 0, :2].reshape(60, 4)
-        rights = _pairs(right_ends[which], windows[:, :, 0, 0, 2]).reshape(60, 6)
+        carries.append(builder.new_wires(_ENDS))
+        lefts = windows[:, 0, :, 0, :2].reshape(_ENDS, 4)
+        rights = _pairs(right_ends[which], windows[:, :, 0, 0, 2]).reshape(_ENDS, 6)
         sums_so_far = sums if done else [NEVER] * 4
         tape = np.r_[sums_so_far, sums[0], sums[0], np.hstack([lefts, rights]).flat]
-        builder.add_stage(MULTIPLY, tape, 60, carries[-1][0])
+        builder.add_stage(MULTIPLY, tape, _ENDS, carries[-1][0])
     return [*sums, *builder.count(np.concatenate(carries)[:, None, None])]
 
 
@@ -184,9 +198,11 @@ class _Builder:
         return np.stack(tests or [np.broadcast_to(self._always, boards.shape[:-1])], axis=-1)
 
     def _window_tests(self, words: Array, boards: Array) -> list[Array]:
-        """For each place that a window can have, a wire for each board."""
+        """For each place that a window can have, a wire for each board, which is set if its window there
+        holds no line. Many boards have the same words in a window, and those boards share the wire."""
         board = self._board
         bases = sorted(set(board.bases))
+        # Every word on every base. Word w on base b has the index `w + len(words) * b`.
         columns = np.array([self._on_top_of(base, words) for base in bases]).reshape(-1, board.rows, 2)
         shape = (len(words),) * board.k
         windows = []  # the distinct ones at each place, as indices of `columns`
@@ -194,6 +210,7 @@ class _Builder:
         found = 0
         for first, slots in enumerate(np.moveaxis(sliding_window_view(boards, board.k, axis=-1), -2, 0)):
             stop_if_abandoned()
+            # Make one number of a window's k words, so that equal windows are quick to find.
             codes = np.ravel_multi_index(np.moveaxis(slots, -1, 0), shape)
             distinct = np.unique(codes)
             bases_under = np.array([bases.index(base) for base in board.bases[first : first + board.k]])

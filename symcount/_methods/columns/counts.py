@@ -64,11 +64,13 @@ def positions(request: Request[list[Row]], job: Job) -> list[Row]:
         sums = _summed(budget, job, partial(sweep_positions, board, plain, mirrored))
     # No state holds a vertical line. Such a line shows which move was last, so each board that has one comes
     # from just one threat of the ply before.
-    counts = [
-        [mean(line_free, images), mean(any_kind - line_free + threats, images)]
-        for (_, _, threats), (line_free, any_kind, _) in pairwise([(1, 1, first_threats), *sums])
-    ]
-    return _checked_rows(request, board, [[1, 0], *counts])
+    counts = [[1, 0]]
+    with_vertical_line = first_threats
+    for line_free, without_vertical_line, threats in sums:
+        won = without_vertical_line - line_free + with_vertical_line
+        counts.append([mean(line_free, images), mean(won, images)])
+        with_vertical_line = threats
+    return _checked_rows(request, board, counts)
 
 
 def _in_the_middle(start: Start, board: WordBoard) -> list[list[int]]:

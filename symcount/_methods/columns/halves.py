@@ -138,8 +138,11 @@ def _total(by_player: Array, words: Array) -> Array:
 def _multisets(begins: list[int], heights: Array, depth: int) -> tuple[Array, Array]:
     """Lists the states of at most `depth` marks. Returns words[column, state], and a trie that ranks them.
 
-    Columns with the same stem have their words in rising order, so each multiset comes once. In the trie, a
-    word leads from a node to node `trie[node] + word`. From node 0, a state's words lead to its number.
+    Columns with the same stem have their words in rising order, so each multiset comes once. The trie has a
+    node for each way to fill the first few columns, and a word leads from a node to `trie[node] + word`. The
+    last column's word leads to the state's number. With two columns that is
+
+        trie[trie[0] + first word] + second word
     """
     ends = np.append(np.flatnonzero(heights == 0)[1:], len(heights))  # of each stem's words
     words = np.empty((0, 1), np.int32)

@@ -1,7 +1,7 @@
-"""Runs a circuit (see `circuit.py`) over the states that a piece owns, four tiles at a time.
+"""Runs a circuit (see `circuit.py`) over the states that a piece owns, `TILES` tiles at a time.
 
-wires[4 * wire + tile]    bit 8 * i + j is the wire's value for left state i and right state j of a tile
-counts[tally, ...]        for each band, a matrix of its owned states, padded to whole tiles
+wires[TILES * wire + tile]    bit 8 * i + j is the wire's value for left state i and right state j of a tile
+counts[tally, ...]            for each band, a matrix of its owned states, padded to whole tiles
 """
 
 from typing import Any
@@ -30,6 +30,7 @@ _FLAGS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder
 _AS_ROWS = (_FLAGS * np.uint8(255)).view("<i8")[:, 0]
 _AS_COLUMNS = np.arange(256, dtype=np.uint8).repeat(SIDE).view("<i8")
 _NO_PARENTS = np.empty(0, np.uint16)
+_TERM_WORDS = GATES // 2  # the int64s on the tape that name one term for each gate of a group
 
 load_wire = loader(TILES)
 
@@ -70,7 +71,7 @@ def _count_orders(
     wires: Array,
     places: Array,
 ) -> None:
-    """Sets the inputs tile by tile, and runs the circuit whenever four tiles are waiting.
+    """Sets the inputs tile by tile, and runs the circuit whenever `TILES` tiles are waiting.
 
     `places` is working space: where each waiting tile's counts go, and the step between their rows.
     """
@@ -80,7 +81,8 @@ def _count_orders(
     for band in bands:
         for i in range(0, band.owned_lefts, SIDE):
             for j in range(0, band.owned_rights, SIDE):
-                if j < TILES * SIDE:  # later tiles find the same left states there
+                # The tiles of a row share their left states, so each place in a wire gets them only once.
+                if j < TILES * SIDE:
                     _set_inputs(wires[tiles:], left_inputs, left_cells[(band.left + i) // SIDE])
                 _set_inputs(wires[tiles:], right_inputs, right_cells[(band.right + j) // SIDE])
                 if columns:
@@ -241,9 +243,9 @@ def _any_product(wires: Array, tape: Array, group: int, products: int, terms: in
 
 @inlined
 def _product(wires: Array, tape: Array, at: int, terms: int) -> Any:
-    whole = _eight_wires(wires, tape, 4 * at)
+    whole = _eight_wires(wires, tape, _TERM_WORDS * at)
     for term in range(1, terms):
-        whole = whole & _eight_wires(wires, tape, 4 * (at + term))
+        whole = whole & _eight_wires(wires, tape, _TERM_WORDS * (at + term))
     return whole
 
 

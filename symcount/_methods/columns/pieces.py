@@ -112,7 +112,7 @@ class _Cutter:
 
 def _halves(stems: Stems) -> Iterator[tuple[Stems, Stems]]:
     """Each way to share the columns between two halves, with equal stems kept together."""
-    _, *groups = Counter(stems)
+    _, *groups = Counter(stems)  # the first stem never moves, so that no way comes twice
     for sides in product((True, False), repeat=len(groups)):
         moved = {stem for stem, stays in zip(groups, sides, strict=True) if not stays}
         yield tuple(s for s in stems if s not in moved), tuple(s for s in stems if s in moved)

@@ -67,6 +67,7 @@ def sweep_numbers(board: WordBoard, weights: Weights, new_counter: NewCounter, p
             sum_products(sums[ply], limbs, step.digits, boards, bands, *open_columns, states_in_a_sum)
         sums[ply, ..., 2 * step.digits :] = 0  # what hung over into the next state's number
 
+    # Each figure is spread over the last three axes of `sums` (see `sum_products`). Join its parts in Python.
     place_values = [
         1 << (count_digit * COUNT_BITS + sum_limb * LIMB_BITS + limb // 2 * bits + limb % 2 * LIMB_BITS)
         for count_digit, sum_limb, limb in np.ndindex(sums.shape[2:])
@@ -93,7 +94,9 @@ def sweep_positions(board: WordBoard, plain: Circuit, mirrored: Circuit, piece: 
     for ply in range(1, board.depth + 1):
         mover = (ply - 1) % 2
         parents = tables[ply % 2]
-        sums = np.zeros((4, 3), np.int64)  # by the circuit's tally, and as `sum_boards` has them
+        # A row for each tally of `position_circuit`. The columns are its boards, their threats, and its
+        # boards with an odd number of threats.
+        sums = np.zeros((4, 3), np.int64)
         for bands in layout.batches(ply):
             stop_if_abandoned()
             find_parents(parents, tables[mover], bands, left.moves, right.moves, mover)

@@ -10,7 +10,11 @@ from symcount._methods.columns.words import WordBoard
 
 
 class Weights(NamedTuple):
-    """A state holds what it hands to each of its children: the sum from its parents, times a factor."""
+    """A state's *number* is the sum of its parents' numbers, times a factor.
+
+    For games the factor is 1, and the number is the ways to the state. For odds the factor shares the
+    state's chance among its open columns, so the number is what each of its children gets.
+    """
 
     factors: list[list[int]]  # [ply][open columns]
     bounds: list[int]  # [ply]: no state's number is larger

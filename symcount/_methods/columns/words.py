@@ -53,7 +53,7 @@ class WordBoard(NamedTuple):
 
     @property
     def images(self) -> int:
-        """How many orders a circuit's test of one stands for. It may leave out mirror images."""
+        """How many orders each order that a circuit tests stands for: 2 if it leaves out mirror images."""
         return 2 if self.is_symmetric and self.width > 1 else 1
 
     @property
@@ -92,6 +92,10 @@ def added(word: str) -> str:
 
 def owns(stem: str, word: str) -> bool:
     """Whether a piece with this stem counts the word. A word that is shorter than the stem occurs in several
-    pieces. It is counted in just one: that whose stem goes on from it in alternate marks."""
+    pieces. It is counted in just one: that whose stem goes on from it in alternate marks.
+
+    For example, the word X occurs under the stems XO and XX, and XO owns it. An empty word is treated as if
+    it had an O on top.
+    """
     rest = ("O" + added(stem))[len(added(word)) :]
     return "XX" not in rest and "OO" not in rest

@@ -75,6 +75,7 @@ class Builder:
                 through[unit] |= 1 << place
         last_units = np.array([line[-1] for line in lines])
         open_lines = across_levels(((line[0], line[-1], 1) for line in lines), self._units)
+        # A level has at most one state for each subset of the lines that are open across it.
         most_states = 3 + sum(1 << int(count) for count in open_lines)
         keys = np.empty(most_states, np.int64)
         edges = np.empty((most_states, 2), np.int32)
@@ -94,7 +95,8 @@ def _at_most(sizes: Sequence[int], limit: int) -> Automaton:
     first_states = 1 + width * np.arange(len(sizes) + 1)
     added = np.array([*sizes, 0])[:, None, None] * np.arange(2)
     cells = np.arange(width)[None, :, None] + added  # [level, cells before, bit]
-    edges = np.where(cells <= limit, first_states[:, None, None] + width + cells, 0).reshape(-1, 2)
+    next_states = first_states[:, None, None] + width + cells
+    edges = np.where(cells <= limit, next_states, 0).reshape(-1, 2)  # too many cells lead to the dead end
     levels = first_states[:, None] + np.array([0, width])
     return Automaton(np.vstack([(0, 0), edges]).astype(np.int32), levels, 1)
 

@@ -115,7 +115,7 @@ def _both_line_free(start: Start) -> list[Condition]:
 
 
 def _total(start: Start, goal: Goal, depth: int, side: int) -> Total:
-    """Of the boards at this depth, in a sweep whose first condition is for this side."""
+    """The `Total` under which a sweep files the boards at this depth, if its first condition is `side`'s."""
     return (0, depth) if goal.shared else (depth, start.most_marks[depth][side])
 
 

@@ -109,7 +109,7 @@ def _pieces(board: UnitBoard, lines: Sequence[Units], goal: Goal, states: int) -
     """The widths of each piece, judged only by how many of the fixed units each player has."""
     cut = best_cut(board, goal, board.lines("X") == board.lines("O"), states)
     fixed = list(cut[0].marks)
-    by_owned = []
+    by_owned = []  # the widths of a piece, if each player had 0, 1, 2 ... of the fixed units
     for owned in range(len(fixed) + 1):
         still_open = (line for line in lines if set(fixed[owned:]).isdisjoint(line))
         rests = [tuple(unit for unit in line if unit not in fixed) for line in still_open]
@@ -117,6 +117,7 @@ def _pieces(board: UnitBoard, lines: Sequence[Units], goal: Goal, states: int) -
     owners = (
         [sum(choice[player] for choice in pattern.marks.values()) for player in (0, 1)] for pattern in cut
     )
+    # Where the players have different numbers, take the geometric mean.
     return [
         [isqrt(one * other) for one, other in zip(by_owned[a], by_owned[b], strict=True)] for a, b in owners
     ]
@@ -146,7 +147,8 @@ def _refusal_by_lines(
 def _least_width(lines: Sequence[Units], units: int) -> int:
     """A low estimate of an automaton's width at the middle, from the lines of one direction.
 
-    Of n overlapping lines across the middle, it must remember the furthest along, if any: n + 1 states.
+    Say that n lines of one row cross the middle. The automaton must remember which of them the player is
+    nearest to completing, if any, and that takes n + 1 states. The states of all the rows multiply.
     """
     middle = units // 2
     runs: dict[Units, Counter[int]] = defaultdict(Counter)

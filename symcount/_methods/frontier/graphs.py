@@ -220,7 +220,7 @@ def _merge_levels(
 
     merged[state]    its new state; on entry 1, or 0 for a state to reject
     forced[level]    the bit that this level always reads, which makes it vanish; or _UNFORCED
-    keys[new state]  its edge on 1 << 32 | its edge on 0
+    keys[new state]  where the bit 1 leads, in the high 32 bits, and where 0 leads, in the low 32
     """
     count = 2
     new_level = len(new_levels) - 1

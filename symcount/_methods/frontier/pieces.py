@@ -17,7 +17,7 @@ from symcount._arithmetic.wide_integers import SPARE_MODULUS, WORD, from_residue
 from symcount._errors import NoRoom, TooLargeError
 from symcount._methods.frontier.graphs import BOTH, Automaton, OutOfRoomError, minimal, product
 from symcount._methods.frontier.units import Goal
-from symcount._methods.frontier.vectors import Window, add_vectors, lane_masks, rough_paths
+from symcount._methods.frontier.vectors import RECIPE_COLUMNS, Window, add_vectors, lane_masks, rough_paths
 from symcount._runtime.tasks import Array, Result, StoredArray, load, stop_if_abandoned
 from symcount._runtime.vectors import LANES
 from symcount._views.wording import size_text
@@ -110,11 +110,14 @@ class _LevelSweep:
     ) -> None:
         self._graph = graph
         self._windows = windows
+        # A level has a vector for each state and one for the dead end, between two margins.
         self._level_sizes = [
             (width + 1) * window.size + 2 * LANES for width, window in zip(graph.widths, windows, strict=True)
         ]
         buffer_sizes = [max(self._level_sizes[parity::2], default=0) for parity in (0, 1)]
-        recipe_bytes = sum(56 * (window.size // LANES + len(window.rows)) for window in windows)
+        recipe_bytes = sum(
+            8 * RECIPE_COLUMNS * (window.size // LANES + len(window.rows)) for window in windows
+        )
         if graph.edges.nbytes + 8 * sum(buffer_sizes) + recipe_bytes > piece.memory:
             raise OutOfRoomError(graph.widths)
         # They are one allocation, which is more likely to get huge pages.

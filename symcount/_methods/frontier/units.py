@@ -22,9 +22,9 @@ _LEAN = "lean"  # in the name of a task
 
 
 def is_lean(start: Start, saved_tasks: Sequence[str] = ()) -> bool:
-    """Whether the group is too large to list, so that a *lean* board must do without it.
+    """Whether to use *lean* boards, which never list the symmetries. They serve where those are too many.
 
-    Saved work that did list the group is carried on in the same way, since its tasks are cut differently.
+    A checkpoint whose tasks did list the symmetries goes on that way, since lean tasks are cut differently.
     """
     large = start.group_order * start.rules.cells > _LARGEST_GROUP_LISTED
     return large and all(_LEAN in name for name in saved_tasks)
@@ -134,7 +134,7 @@ class Goal(NamedTuple):
     marks: int
     choices: tuple[Choice, ...]  # who can be given a unit
     totals: list[Total]  # that are wanted. Exchanging the sides keeps this set as it is
-    shared: bool  # whether the pieces are
+    shared: bool  # whether both players put the same marks, so that only the number of marks matters
     most_of_one_side: int
     greatest_lead: int  # in marks, of one side over the other
 
@@ -204,6 +204,7 @@ def best_cut(board: UnitBoard, goal: Goal, swappable: bool, states: int) -> list
     swappable = swappable and SECOND in goal.choices
 
     def merit(cut: list[Pattern]) -> tuple[float, int]:
+        """The patterns that each piece stands for, on average. A tie goes by the number of fixed units."""
         units = len(cut[0].marks)
         return len(goal.choices) ** units / len(cut), -abs(units - _UNITS_WITHOUT_SYMMETRY)
 

@@ -31,6 +31,8 @@ from symcount._runtime.kernels import inlined, kernel, prefetch
 from symcount._runtime.tasks import Array
 from symcount._runtime.vectors import LANES, load, store
 
+RECIPE_COLUMNS = 7  # see `add_vectors`
+
 _AHEAD = 6  # states whose children are on their way from memory
 
 
@@ -55,6 +57,10 @@ def add_vectors(
     """Writes a level's vectors in `out`. Each is the sum of its children's, shifted as the `recipe` says.
 
     The children are in `below`, whose first state is `first_below`. `size` is the length of a vector.
+
+        recipe[chunk, 0]             where to write
+        recipe[chunk, 1, 3 or 5]     where to read, in the child of each choice
+        recipe[chunk, 2, 4 or 6]     where the mask for that reading is
     """
     for place in range(LANES + size):
         out[place] = 0
@@ -106,17 +112,19 @@ class Window:
         elif goal.shared:
             spans = [(0, min(ahead, goal.marks - firsts))]
         else:
-            # Neither side may have too many marks, or a lead that the cells behind could not make up for.
-            most = goal.most_of_one_side
+            most_marks = max(min(ahead, goal.marks - given[0]), 0)
+            # Neither side may have too many marks.
+            firsts_left = goal.most_of_one_side - firsts
+            seconds_left = goal.most_of_one_side - seconds
+            # Nor may it have a lead that the cells behind could not make up for. If f of the marks ahead are
+            # the first side's, its lead is `lead + f - (marks - f)`, which must lie within ±`slack`.
             lead = firsts - seconds
             slack = behind + goal.greatest_lead
-            spans = [
-                (
-                    max(marks - (most - seconds), (marks - lead - slack + 1) // 2, 0),
-                    min(marks, most - firsts, (marks - lead + slack) // 2),
-                )
-                for marks in range(max(min(ahead, goal.marks - given[0]), 0) + 1)
-            ]
+            spans = []
+            for marks in range(most_marks + 1):
+                fewest_firsts = max(0, marks - seconds_left, (marks - lead - slack + 1) // 2)
+                most_firsts = min(marks, firsts_left, (marks - lead + slack) // 2)
+                spans.append((fewest_firsts, most_firsts))
         self.fewest = ahead if goal.full else 0  # marks, in the first row
         self.rows = np.array(spans, np.int64)  # [row]: its least and most firsts
         self.size = sum(max(high - low + 1, 0) for low, high in spans)
@@ -135,7 +143,7 @@ class Window:
 
         A mask clears the lanes that fall outside the child's row.
         """
-        recipe = np.zeros((self.size // LANES + len(self.rows), 7), np.int64)
+        recipe = np.zeros((self.size // LANES + len(self.rows), RECIPE_COLUMNS), np.int64)
         steps = np.array([goal.total(*choice) for choice in goal.choices]) * unit_size
         chunks = _list_chunks(recipe, self.rows, below.rows, self.fewest - below.fewest, steps)
         return recipe[:chunks]

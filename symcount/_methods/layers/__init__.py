@@ -3,9 +3,9 @@
 A *shard* holds the boards on which the same cells have been played, and its *key* has a bit for each of those
 cells. Within a shard, a board is a *pattern*, with a bit for each played cell that says whose the mark is:
 
-    X . O
-    . X .        cells played: 0, 2, 4        pattern: 1, 0, 1
-    . . .
+    X . O        The cells played are 0, 2 and 4, so the key is 10101 in binary.
+    . X .        Their marks are X, O and X, so the pattern is 101.
+    . . .        The turns allow the patterns 011, 101 and 110, so its rank is 1.
 
 A shard has an *entry* for every pattern that the turns allow, in order, so a pattern's *rank* finds its entry
 with no hashing or sorting. Of the shards that are images of one another, only that with the least key is

@@ -24,6 +24,8 @@ from symcount._runtime.tasks import Array, Result, StoredArray, load
 
 VECTOR_ORDER = WINNING_LINE, NO_LINE, LOSING_LINE  # of the endings in an outcome vector
 
+_BELOW_ANY_SCORE = -127  # the least int8 that can be negated
+
 
 class Block(NamedTuple):
     geometry: Geometry
@@ -42,9 +44,8 @@ class Weighing(NamedTuple):
     orbits: bool = False  # report Burnside's sum in place of the plain one
     equivalent: EquivalentMoves | None = None  # follow only one move of each class
     perfect: bool = False  # follow only the moves that keep the value
-    odds_scale: int | None = (
-        None  # for odds: a weight is multiplied by this, and shared among the legal moves
-    )
+    # For odds, a weight is multiplied by this, and shared among the legal moves.
+    odds_scale: int | None = None
 
 
 def reach(block: Block, *parents: StoredArray, classes: bool) -> Result:
@@ -58,8 +59,8 @@ def reach(block: Block, *parents: StoredArray, classes: bool) -> Result:
 
 
 def weigh(block: Block, *tables: StoredArray, weighing: Weighing) -> Result:
-    """The sequences to each entry. Figures: the same bits, the weight by ending, the weight that came
-    in, and the weight that will go out.
+    """The sequences to each entry. Figures: a bit for each shard where play goes on, the weight by ending,
+    the weight that came in, and the weight that will go out.
 
     `tables` are the parents' weights. For perfect play, this block's scores come first and theirs last.
     """
@@ -102,7 +103,7 @@ def score(
     """Each entry's score, where `finals` are those of finished games, by ending. Figures: the positions
     that are lost, drawn and won for the player who is next."""
     status = load(status_table)
-    scores = np.full(block.shape, -127 if children else finals[NO_LINE], np.int8)
+    scores = np.full(block.shape, _BELOW_ANY_SCORE if children else finals[NO_LINE], np.int8)
     for child, batch in batches(block, children, parent_depth=block.depth):
         kernels.pull_scores(scores, child, *batch, block.geometry.flips[block.depth])
     for ending in range(WINNING_LINE, len(finals)):

@@ -62,6 +62,7 @@ def store(request: Request[Store], job: Job) -> Store:
 def values(request: Request[list[Row]], job: Job) -> list[Row]:
     start = request.start
     classes = request.up_to == SYMMETRY
+    # A checkpoint that began with the pass `reach` goes on that way, so that its tasks are not wasted.
     has_saved_reach = any(task.startswith("reach") for task in job.saved_tasks)
     if values_need_no_reach(start) and not has_saved_reach:
         figures = [layer.figures for layer in Passes(start, job).values(classes)][::-1]

@@ -15,6 +15,7 @@ from symcount._runtime.kernels import kernel
 from symcount._runtime.tasks import Array
 
 _EMPTY = -1
+# Any two bits will do that lie above the longest pattern, which has `forecast.MAX_DEPTH` bits.
 _ALWAYS_ZERO = 40
 _ALWAYS_ONE = 41
 

@@ -17,7 +17,9 @@ from symcount._rules.start import Start
 from symcount._rules.symmetry import list_bytes
 from symcount._runtime.resources import Resources
 
-MAX_DEPTH = 32  # the bits of a pattern
+# A pattern has a bit for each move, in a uint32. `ranks.py`, `kernels.py`, `values.py` and `boards.py` rely
+# on that type, and `equivalent.py` keeps two bits of its own above it.
+MAX_DEPTH = 32
 MAX_SHARD = 1 << 31  # entries, since a rank is an int32
 LINK_BYTES = 112  # a link, and its copies while it is sorted into bundles
 VALUE_BYTES = 1 / 4

@@ -73,7 +73,7 @@ def list_links(
 
 @kernel
 def list_self_links(links: Array, first: int, keys: Array, image_bits: Array) -> int:
-    """The same, for `Geometry.self_links`."""
+    """Lists the links of `Geometry.self_links`, for rows that begin at `first`. Returns their number."""
     images = np.empty(image_bits.shape[1], np.int64)
     count = 0
     for row in range(len(keys)):
@@ -229,6 +229,7 @@ def pull_digits(parents: Array, children: Array, links: Array, ranks: Array, off
 
 @kernel
 def pull_scores(parents: Array, children: Array, links: Array, ranks: Array, offset: int, flip: int) -> None:
+    """Raises each parent's score to its child's times `flip`, which is -1 if the turn passes."""
     for link in range(len(links)):
         child, parent = children[links[link, CHILD]], parents[links[link, PARENT], offset:]
         for i in range(ranks.shape[1]):

@@ -1,5 +1,12 @@
-"""Passes over the layers: forward for statuses and weights, backward for scores and
-vectors.
+"""Passes over the layers. Each works out one thing for every entry:
+
+    reach      forward     its *status*: whether play reaches it, and whether a line has ended the game
+    weigh      forward     its weight: the move sequences that reach it, or their chance
+    scores     backward    its score under perfect play
+    values     backward    only whether it is won, drawn or lost
+    vectors    backward    its outcome vector
+
+A task returns its block's table, and a few *figures*, which are counts to be added up over the layer.
 
 A task's name is that of its step, with its depth and its block. Checkpoints are filed under those names.
 """
@@ -88,6 +95,7 @@ class Passes:
         """Each depth's weights by ending, with their denominator. `scores` are needed for perfect play."""
         start = self.start
         current = self._root(np.ones((1, 1, 1), np.uint32), [])
+        # The weight that leaves one layer must arrive in the next. Each step checks that.
         going_out = 1 if weighing.odds_scale else len(start.moves)
         denominator = len(self.geometry.group) if weighing.orbits else 1
         yield self._at_the_start, 1
@@ -228,7 +236,8 @@ class Passes:
         moves = self.geometry.moves(current.layer.keys[current.running])
         scale = lcm(*np.unique(moves).tolist())
         # A child has at most one parent shard for each of its marks, whose links share out `scale`.
-        if scale * (current.layer.depth + 1) >> (62 - DIGIT_BITS):
+        # So much times a digit must still fit a word.
+        if scale * (current.layer.depth + 1) >= 1 << (62 - DIGIT_BITS):
             raise TooLargeError(
                 "the layers method cannot share odds among so many columns",
                 f"Use {argument('method', 'memo')}",

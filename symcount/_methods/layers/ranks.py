@@ -75,7 +75,13 @@ class ChildRanker:
 
 def _rank_tables(half: int, ones: int | None) -> Array:
     """The `tables` of `follow_links`. A pattern's rank is the number of patterns with a smaller high half,
-    plus the place of its low half among the low halves that have as many 1s."""
+    plus the place of its low half among the low halves that have as many 1s.
+
+    For example, the patterns with two 1s in four bits are 00 11, 01 01, 01 10, 10 01, 10 10 and 11 00. Three
+    have a smaller high half than 10 10, and its low half comes after one other, so its rank is 3 + 1.
+
+    Row 0 has what each low half adds to a rank, and row 1 each high half. Rows 2 and 3 are working space.
+    """
     tables = np.zeros((4, 1 << half), np.uint32)
     halves = np.arange(1 << half)
     if ones is None:
@@ -84,7 +90,9 @@ def _rank_tables(half: int, ones: int | None) -> Array:
     ones_in_half = np.bitwise_count(halves)
     halves_by_ones = np.array([comb(half, count) for count in range(half + 1)])
     order = np.argsort(ones_in_half, kind="stable")
-    tables[0, order] = halves - (np.cumsum(halves_by_ones) - halves_by_ones)[ones_in_half[order]]
+    with_fewer_ones = np.cumsum(halves_by_ones) - halves_by_ones
+    tables[0, order] = halves - with_fewer_ones[ones_in_half[order]]
+    # By the 1s in a high half: how many low halves make it up to a pattern.
     completions = np.array([comb(half, ones - count) if count <= ones else 0 for count in range(half + 1)])
     tables[1, 1:] = np.cumsum(completions[ones_in_half])[:-1]
     return tables

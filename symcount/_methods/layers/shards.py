@@ -46,13 +46,14 @@ class Geometry:
         # For each cell, the bit of the one that gravity needs to be played before it, or 0.
         self.supports = masks([(below[cell],) if cell in below else () for cell in start.empty])
 
-        # For each depth: the bits that a move can add to a pattern, the 1s in a pattern (None if any number
-        # will do), the entries in a shard, and `Start.flip`.
+        # The next four lists go by depth.
         depths = range(len(start.empty) + 1)
+        # The bits that a move can add to a pattern.
         self.new_bits = [[int(mark == start.sides[0]) for mark in start.puts(depth)] for depth in depths]
+        # The number of 1s in a pattern, or None if any number will do.
         self.ones = [None if start.rules.pieces == "either" else firsts for firsts, _ in start.most_marks]
-        self.sizes = [start.markings(depth) for depth in depths]
-        self.flips = [start.flip(depth) for depth in depths]
+        self.sizes = [start.markings(depth) for depth in depths]  # the entries in a shard
+        self.flips = [start.flip(depth) for depth in depths]  # -1 if the turn passes, and otherwise 1
 
         self._lines = []  # by the bit of their side
         for bit, mark in enumerate(reversed(start.sides)):
@@ -69,18 +70,19 @@ class Geometry:
         return np.concatenate([self._lines[bit] for bit in bits])
 
     def playable(self, keys: Array) -> Array:
-        """How many cells can be played, in each shard."""
+        """For each shard, how many cells can be played next."""
         if not self.supports.any():
             return len(self.supports) - np.bitwise_count(keys.view(np.uint64)).astype(np.int64)
         parts = (part[:, None] & (self.cell_bits | self.supports) for _, part in self._in_parts(keys))
         return np.concatenate([(part == self.supports).sum(axis=1) for part in parts])
 
     def moves(self, keys: Array) -> Array:
-        """How many moves an entry has, in each shard."""
+        """For each shard, how many moves any one of its entries has."""
         return self.playable(keys) * len(self.new_bits[0])
 
     def cell_fixers(self, keys: Array) -> Array:
         """How many symmetries fix every played cell of a shard, and with them its move sequences."""
+        # For each symmetry, the bits of the cells that it moves.
         moved = (self.group != np.arange(len(self.cell_bits))) @ self.cell_bits
         return np.concatenate(
             [((part[:, None] & moved) == 0).sum(axis=1) for _, part in self._in_parts(keys)]
@@ -97,8 +99,9 @@ class Geometry:
     def expand(self, keys: Array, running: Array, every_symmetry: bool) -> tuple[Array, Array]:
         """The next layer's keys, and the links to it from the `running` shards, in order of parent.
 
-        Several symmetries may take a child to its least key. A link for just one of them moves each weight
-        once. A link for `every_symmetry` fills the shard evenly, so that it can be read in any orientation.
+        Several symmetries may take a child to its least key, and each gives another image of a board in that
+        shard. A weight must arrive only once, so it needs a link for just one of them. A status must be right
+        for whichever image is looked up, so it needs a link for `every_symmetry`.
         """
         most_links = len(self.supports) * (len(self.group) if every_symmetry else 1)
         found = []

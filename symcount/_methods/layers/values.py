@@ -1,4 +1,5 @@
-"""Values for own pieces in alternate turns, in one pass from the full board back, at two bits an entry.
+"""Finds the values in one pass from the full board back, at two bits an entry. It is for games in which the
+players take alternate turns, and each puts only their own mark.
 
 No pass has to find what play reaches, since without gravity a board's lines tell. Every line-free board is a
 position. A board with lines is one if they are all the last mover's and share a cell, which can have been the
@@ -43,6 +44,7 @@ def value(block: Block, *children: StoredArray, finals: Sequence[int], classes: 
         DRAW + sign(finals[WINNING_LINE]),
         np.empty(CHUNK, np.uint32),
     )
+    # Read four entries as one word, and shift the two bits of each down into its lowest byte.
     fours = values.view("<u4")
     packed = (fours | fours >> 6 | fours >> 12 | fours >> 18).astype(np.uint8)
     return Result(count_positions(block, values, count_kinds(values, 3), classes), packed)
@@ -56,9 +58,8 @@ def _pull_values(parents: Array, children: Array, links: Array, ranks: Array, of
     for link in range(len(links)):
         child, parent = children[links[link, CHILD]], parents[links[link, PARENT], offset:]
         child_ranks = ranks[link]
-        for i in range(
-            len(child_ranks)
-        ):  # this gather has its own loop, so that the next one runs in vectors
+        # This gather has its own loop, so that the next loop runs in vectors.
+        for i in range(len(child_ranks)):
             fours[i] = child[np.uint32(child_ranks[i]) >> np.uint32(2)]
         for i in range(len(child_ranks)):
             four, place = fours[i], np.uint8(child_ranks[i])

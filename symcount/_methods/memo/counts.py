@@ -65,7 +65,7 @@ class _Vectors(NamedTuple):
 
 def positions(request: Request[list[Row]], job: Job) -> list[Row]:
     _, start, depth, up_to = request
-    if start.fixed_by:
+    if start.fixed_by:  # only the boards that one given symmetry leaves unchanged are wanted
         return fixed_positions(request, listing(Request(LISTING, start, depth, SYMMETRY), job))
     table = build_table(start, depth, job)
     checked_vectors(start, table, job)
@@ -90,6 +90,7 @@ def scores(start: Start, job: Job) -> Scores:
 
 
 def store(request: Request[Store], job: Job) -> Store:
+    """The arrays of a solved table: the sorted keys of the classes, and the score of each."""
     import numpy as np
 
     from symcount._rules.arrays import boards_of
@@ -109,6 +110,7 @@ def values(request: Request[list[Row]], job: Job) -> list[Row]:
     _, start, depth, up_to = request
     table = build_table(start, depth, job)
     score = _minimax(start, table)
+    # The three kinds are 0 for lost, 1 for drawn and 2 for won.
     return by_value(start, _count_by(lambda entry: sign(score[entry]) + 1, 3, table, up_to), depth)
 
 
@@ -119,6 +121,7 @@ def perfect_games(request: Request[list[Row]], job: Job) -> list[Row]:
     score = _minimax(start, table)
     for played, layer in enumerate(table):
         for entry in layer.values():
+            # A child's score is for whoever is next there, so the sign flips where the turn passes.
             kept = start.flip(played) * sign(score[entry])
             entry.children = [child for child in entry.children if sign(score[child]) == kept]
     return _sequences(request, table, add_up_vectors, job)
@@ -146,6 +149,7 @@ def _scores_by_key(start: Start, job: Job) -> dict[int, int]:
 
 
 def _minimax(start: Start, table: Table) -> dict[Entry, int]:
+    """Each entry's score under perfect play, for the player who is next. `Start.score` defines a score."""
     score: dict[Entry, int] = {}
     for played, layer in reversed(list(enumerate(table))):
         flip = start.flip(played)

@@ -28,7 +28,9 @@ def cost_of(request: Request[Any], resources: Resources) -> Cost:
     entries = sum(classes)
     expanded = classes if question is FILLS else classes[:depth]  # those whose moves are followed
     moves = sum(count * moves_at(start, t) for t, count in enumerate(expanded))
-    canonicalized = moves if question is FILLS else entries + max(entries - sum(expanded), 0) * depth // 2
+    # A class that is expanded is canonicalized once. Any other is canonicalized for each move into it.
+    unexpanded = max(entries - sum(expanded), 0)
+    canonicalized = moves if question is FILLS else entries + unexpanded * depth // 2
     images = (canonicalized + 3 * start.rules.cells) * order * (1 + start.rules.cells // 128)
     seconds = (
         seconds_for(entries, _ENTRY_SECONDS * (_FRACTIONS_FACTOR if question is ODDS else 1))

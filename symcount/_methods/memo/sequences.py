@@ -30,12 +30,14 @@ def orbits_of_games(start: Start, table: Table, vectors: dict[Entry, OutcomeVect
     def entry_of(board: int, played: int) -> Entry:
         return table[played][canonicalize(images_of(marks_of(board, cells), start.symmetries))]
 
+    # The sequences so far, by the board that they reach and the symmetries that fix all their moves.
     ways = Counter({(board_of(start.marks), start.symmetries): 1})
     for played in range(len(table)):
         following: Counter[tuple[int, tuple[Permutation, ...]]] = Counter()
         for (board, unbroken), count in ways.items():
             entry = entry_of(board, played)
             is_symmetric = len(unbroken) > 1
+            # While a symmetry is left, count only the sequence that stops here, and follow its moves below.
             counted_here = vectors[entry][:width] if is_symmetric else vectors[entry]
             for place, sequences in enumerate(counted_here, played * width):
                 orbits[place] += count * sequences

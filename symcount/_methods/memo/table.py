@@ -22,7 +22,7 @@ class Entry:
         self.key = key  # its canonical board
         self.multiplicity = multiplicity  # how many boards it has
         self.sequences = sequences  # how many move sequences reach any one of them
-        self.ending = ending  # the kind of line on it, if any
+        self.ending = ending  # NO_LINE, WINNING_LINE or LOSING_LINE
         self.children: list[Entry] = []  # one for each legal move
 
 
@@ -32,13 +32,18 @@ _Running = tuple[Entry, Images]  # an entry from which play goes on, with the im
 
 
 def build_table(start: Start, depth: int, job: Job) -> Table:
+    """Plays every move from one board of each class, a ply at a time, up to `depth` moves from the start.
+
+    The board after a move is first looked for among the `members` of the classes found so far, which is
+    quick. Only if it is not there is it canonicalized, and only if its key is new does it get an entry.
+    """
     play, group = start.play, start.symmetries
     images_of_move = {mark: mark_images(mark, group) for mark in "XO"}
     root = Entry(board_of(start.marks), multiplicity=1, sequences=1, ending=start.ending)
     table = [{root.key: root}]
     running: list[_Running] = [] if start.ending else [(root, [root.key] * len(group))]
     members = {root.key: root}  # every image of the running boards, so that each is canonicalized once
-    for played, options in enumerate(start.options[:depth], 1):
+    for played, options in enumerate(start.options[:depth], 1):  # an option is a mark on a cell
         parents, earlier_members = running, members
         running, members = [], {}
         layer: Layer = {}
@@ -72,7 +77,7 @@ def _sequences(board: int, options: list[Option], earlier: dict[int, Entry]) -> 
     """The move sequences that reach a board, as a sum over the ways to take back the last move. This makes no
     use of multiplicities, so that it can check them."""
     total = 0
-    for _, _, bit, _, _ in options:
+    for _cell, _mark, bit, _here, _support in options:
         if board & bit and (parent := earlier.get(board ^ bit)):
             total += parent.sequences
     return total

@@ -2,10 +2,13 @@
 
 An entry's vector counts the move sequences from its board, by their length and by how they end:
 
-    length     0                  1                  2 ...
-    ending     no line, a line    no line, a line    ...          with `losing`, a third at each length
+    X O X        length     0                 1                 2                 3
+    X O O        ending     no line  a line   no line  a line   no line  a line   no line  a line
+    . . .        vector     1        0        2        1        3        1        2        1
 
-Who has won follows from those two, by the rules.
+Who has won follows from the length and the ending. Here X wins once with the first move and once with the
+third, O wins once with the second, and two games fill the board with no line. A game that also has lines
+which lose (the rule `losing`) has a third ending at each length.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -35,6 +38,7 @@ def add_up_vectors(
         job.report("adding up", plies_ahead, len(table))
         for entry in layer.values():
             children = [vectors[child] for child in (moves(entry) if moves else entry.children)]
+            # Add the children's vectors place by place. A finished game has zeros there.
             onward = map(sum, zip(*children)) if children else (0,) * (plies_ahead * len(endings))  # noqa: B905
             if share and children:
                 onward = map(share(len(children)).__mul__, onward)

@@ -6,7 +6,7 @@ each. The boards with given numbers of X's and O's on each half form a matrix of
                       patterns on the second half
                     +---------------------------+
     patterns on     |  1 if the board is won    |        A second *plane* of bits says if it is not lost.
-    the first half  +---------------------------+
+    the first half  +---------------------------+        Both are for the player who has just moved.
 
 Why it is right:
 - A move on the first half changes the row alone. So the best such move, for all the boards of a row at once,
@@ -27,7 +27,8 @@ from symcount._rules.start import Start
 from symcount._runtime.resources import Resources
 from symcount._runtime.startup import Kernels
 
-# It has no use for symmetry, so beyond this it needs many times the memory of `layers`.
+# The method has no use for symmetry, so beyond this it needs many times the memory of `layers`. Its types
+# would hold 22 cells: past that, a pattern's place in its group outgrows the int16 of `Half.children`.
 _MAX_EMPTY = 20
 
 # Measured, on one core.

@@ -39,8 +39,10 @@ class Half:
         self.cells = cells
         self.groups: dict[tuple[int, int], slice] = {}
         # A pattern's *code* has a digit in base 3 for each cell: 0 if it is empty, or else 1 + its side.
+        # With X as side 0, the three cells "XO." have the code 1 + 2 * 3 + 0 * 9.
         side_digits = np.array([1, 2])[:, None, None]
-        has_mark = side_digits == np.indices((3,) * cells, np.int8).reshape(cells, 3**cells)[::-1].T
+        digits = np.indices((3,) * cells, np.int8).reshape(cells, 3**cells)[::-1].T  # [code, cell]
+        has_mark = side_digits == digits  # [side, code, cell]
         unplaced = np.lexsort(has_mark.sum(axis=2)[::-1])  # the codes, in the order of their groups
         place_in_group = np.empty_like(unplaced)
         padded_groups = []
@@ -72,32 +74,40 @@ def values(request: Request[list[Row]], job: Job) -> list[Row]:
     columns = Half(rows.cells + 1) if empty % 2 else rows
     lines = [_line_planes(start, side, rows, columns) for side in range(2)]
     figures = np.zeros((empty + 1, 3), np.int64)
-    later: dict[
-        tuple[int, int], Array
-    ] = {}  # the next ply's matrices, by each side's marks on the first half
+    # The next ply's matrices, by each side's marks on the first half.
+    later: dict[tuple[int, int], Array] = {}
     for depth in reversed(range(empty + 1)):
         job.report("plies", empty - depth, empty + 1)
         mover = depth % 2
         last_mover = 1 - mover
         facing_a_line = sign(start.score(depth, WINNING_LINE))
         matrices = {}
-        for (firsts, seconds), down in rows.groups.items():
-            across = columns.groups.get(((depth + 1) // 2 - firsts, depth // 2 - seconds))
-            if across is None:
+        for (firsts, seconds), row_group in rows.groups.items():
+            # The second half has the rest of each side's marks.
+            column_group = columns.groups.get(((depth + 1) // 2 - firsts, depth // 2 - seconds))
+            if column_group is None:
                 continue
             after_row_move = (firsts + 1, seconds) if mover == 0 else (firsts, seconds + 1)
             matrices[firsts, seconds] = matrix = _best_moves(
                 later.get(after_row_move, _NO_MATRIX),
                 later.pop((firsts, seconds), _NO_MATRIX),  # this is its last use
-                rows.children[mover, down],
-                columns.children[mover, across],
+                rows.children[mover, row_group],
+                columns.children[mover, column_group],
             )
             if depth == empty:
                 on_full_board = sign(start.score(depth, NO_LINE))
                 matrix[:, 0] = _ALL if on_full_board > 0 else 0
                 matrix[:, 1] = _ALL if on_full_board >= 0 else 0
-            sides = lines[last_mover], rows.sets[last_mover, down], lines[mover], rows.sets[mover, down]
-            _apply_lines(matrix, *sides, across.start // 64, facing_a_line, figures[depth])
+            _apply_lines(
+                matrix,
+                lines[last_mover],
+                rows.sets[last_mover, row_group],
+                lines[mover],
+                rows.sets[mover, row_group],
+                column_group.start // 64,
+                facing_a_line,
+                figures[depth],
+            )
         later = matrices
     return by_value(start, figures.tolist(), request.depth)
 

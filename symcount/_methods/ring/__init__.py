@@ -12,15 +12,22 @@ Why it is right:
 - Games follow from the number of *line-free* boards, on which nobody has a line. `_arithmetic/line_free.py`
   shows how.
 - Fix a *pattern* of marks on the hub. Each spoke is then a condition on one block alone.
-- By inclusion and exclusion, each line of a joint is either left free, or forced to be one player's and
-  counted negatively. So a joint has 3⁴ = 81 states, and a block is an 81 x 81 matrix of polynomials in the
-  two players' marks. The line-free boards are the trace of the six matrices' product.
+- A line of a joint lies in two blocks, and inclusion and exclusion parts them:
+
+      boards on which nobody has the line = all boards - those on which X has it - those on which O has it
+
+  In each of those three terms, the two blocks can be filled independently. So a line is *free* or *forced* to
+  one of the players, and a joint has 3⁴ = 81 states. A block lies between two joints, so it is an 81 x 81
+  matrix of polynomials in the two players' marks. The line-free boards are the trace of the six matrices'
+  product.
 - Patterns that leave the same spokes open, up to symmetry and an exchange of the players, have the same
   trace. It is found once, with their multiplicity as a weight.
-- The moves that make a line follow from the line-free boards too. Two lines share at most one cell, so a won
-  board has just one possible last move, unless its line is a *lone* line. Then any new mark on that line can
-  have been the last, and all but one of them are *surplus*. To sum the surplus, a player's line gets the
-  weight surplus·ε in place of 0, where ε² = 0. Each player has such an ε.
+- The moves that make a line follow from the line-free boards too. But to count positions, each won board must
+  count once, however many moves lead to it. Two lines share at most one cell, so a board with several lines
+  has just one possible last move. On a board with a *lone* line, any new mark on that line can have been the
+  last. All but one of those moves are *surplus*: from the empty board, three of the four.
+- To sum the surplus, a player's line gets the weight surplus·ε in place of 0, where ε² = 0. A board with two
+  lines then weighs nothing, and the coefficient of ε is the sum that is wanted. Each player has such an ε.
 
     cube.py    the blocks, joints, spokes and symmetries
     counts.py  turns each question into a sum of traces

@@ -33,7 +33,9 @@ class Block(NamedTuple):
     fillings_from: Array  # [term]: where its fillings begin. One more entry marks the end
     fillings: Array
     spoke_halves: Array  # [filling]: bit 2i + player is set if the player has the block's half of spoke i
-    lone_spoke: Array  # [player, such bits for the complete spokes]: the surplus of a lone one, or else 0
+    # [player, the complete spokes, as bits like those above]: the spoke's surplus if just one is complete and
+    # it is this player's, and otherwise 0.
+    lone_spoke: Array
     joint: Array  # [state of the joint before it]: its weight, as the coefficients of 1, ε₁ and ε₂
 
 

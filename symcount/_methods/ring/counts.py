@@ -16,6 +16,7 @@ from symcount._rules.start import Start
 from symcount._runtime.job import Job
 from symcount._runtime.tasks import Result, Task, stop_if_abandoned
 
+# A task is named by its rows. With another number here, the tasks in older checkpoints would go unused.
 _CLASSES_IN_A_TASK = 256
 
 
@@ -39,7 +40,8 @@ def positions(request: Request[list[Row]], job: Job) -> list[Row]:
     won = [0]
     for t in range(1, depth + 1):
         # All moves from line-free boards, less those to line-free boards: one for each of the mover's marks.
-        winning_moves = line_free[t - 1] * (len(start.empty) - t + 1) - line_free[t] * ((t + 1) // 2)
+        empty_cells, movers_marks = len(start.empty) - t + 1, (t + 1) // 2
+        winning_moves = line_free[t - 1] * empty_cells - line_free[t] * movers_marks
         won.append(winning_moves - surpluses[t])
         self_check(won[t] <= winning_moves <= 4 * won[t], "a won board has from one to four last moves")
     return by_outcome(start, zip(line_free, won, strict=True))
@@ -71,8 +73,9 @@ def _boards(start: Start, depth: int, lone_lines: bool, hubs: Hubs) -> Result:
     exchanges = (0,) if start.ply else (0, 1)
     tracer = Tracer(ring_of(start), lone_lines)
 
-    # The classes are traced in batches, with a lane each. A batch is quickest if the first player's lead in
-    # marks is much the same in all its patterns, since it then needs few leads in the ring.
+    # The classes are traced in batches, and each has one lane of the kernels' vectors. A batch is quickest if
+    # the first player's lead in marks is much the same in all its patterns, since it then needs few leads in
+    # the ring. So the classes are sorted by their greatest lead and their least.
     leads = hubs.marks[:, 0] - hubs.marks[:, 1]
     _, first_rows, class_of_row = np.unique(hubs.classes, return_index=True, return_inverse=True)
     order = np.lexsort([np.minimum.reduceat(leads, first_rows), np.maximum.reduceat(leads, first_rows)])
@@ -82,12 +85,8 @@ def _boards(start: Start, depth: int, lone_lines: bool, hubs: Hubs) -> Result:
     for batch in range(batch_of_row.max() + 1):
         stop_if_abandoned()
         rows = batch_of_row == batch
-        lanes, marks, owners, weights = (
-            lane_of_row[rows],
-            hubs.marks[rows],
-            hubs.owners[rows],
-            hubs.weights[rows],
-        )
+        lanes = lane_of_row[rows]
+        marks, owners, weights = hubs.marks[rows], hubs.owners[rows], hubs.weights[rows]
         classes = order[batch * tracer.patterns :][: tracer.patterns]
         # On the whole board the lead is 0 or 1, or -1 with the players exchanged.
         tracer.trace(
@@ -96,10 +95,12 @@ def _boards(start: Start, depth: int, lone_lines: bool, hubs: Hubs) -> Result:
             least_lead=-max(exchanges) - leads[rows].max(),
             most_lead=1 - leads[rows].min(),
         )
+        # At each depth, the ring has the marks that the hub does not. Read off the fillings with so many.
         without_line = weights * (owners == 0)
         for exchange in exchanges:
             in_ring = totals[:, [exchange, 1 - exchange]] - marks[:, None]
             line_free += tracer.weighed(lanes, in_ring, without_line)
+            # A lone line is either in the trace, as the coefficient of its owner's ε, or wholly in the hub.
             for owner in (1, 2) if lone_lines else ():
                 line_outside_hub = tracer.weighed(lanes + owner * tracer.patterns, in_ring, without_line)
                 line_in_hub = tracer.weighed(lanes, in_ring, weights * (owners == owner))

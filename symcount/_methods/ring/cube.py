@@ -54,9 +54,8 @@ def symmetries_of(start: Start) -> list[Permutation]:
 
     def image(cell: int, renumbering: Cells, axes: Cells, flips: Cells) -> int:
         point = (renumbering[_POINTS[cell][axis]] for axis in axes)
-        return cell_at[
-            tuple(at ^ flip for at, flip in zip(point, flips, strict=True))
-        ]  # ^ 3 reverses an axis
+        # A flip of 3 reverses its axis, and a flip of 0 leaves it.
+        return cell_at[tuple(at ^ flip for at, flip in zip(point, flips, strict=True))]
 
     return [
         tuple(image(cell, *motion) for cell in range(len(_POINTS)))

@@ -75,6 +75,7 @@ def hubs_of(start: Start, depth: int, job: Job, lone_lines: bool) -> Hubs:
     totals = np.zeros_like(keys)
     np.add.at(totals, key_of_pattern, weights)
 
+    # Each distinct key becomes a row. `_least_keys` draws the fields that are taken apart here.
     active = keys >> 32, (keys >> 16) & 0xFFFF
     open_spokes = np.zeros((len(keys), len(hub.cube.spokes)), np.int32)
     for block, spokes in enumerate(hub.cube.spokes):

@@ -138,7 +138,8 @@ def _store_row(rows: Array, at: int, row: _Row) -> None:
 
 @inlined
 def _plus_product(total: _Row, one: _Row, other: _Row, lone_lines: bool) -> _Row:
-    """total + one x other"""
+    """total + one x other. With `lone_lines`, a row (a, b, c) stands for a + b·ε₁ + c·ε₂. Otherwise its three
+    vectors have nothing to do with one another."""
     x, y, z = total
     a, b, c = one
     d, e, f = other
@@ -149,7 +150,7 @@ def _plus_product(total: _Row, one: _Row, other: _Row, lone_lines: bool) -> _Row
 
 @inlined
 def _monomials_below(degree: int) -> int:
-    """Those of a lower degree."""
+    """How many monomials have a lower degree, which is also the place of the first that has this one."""
     return (max(degree, 0) * (degree + 1)) >> 1
 
 

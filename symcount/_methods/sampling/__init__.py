@@ -8,13 +8,13 @@ Why it is right:
 - Kernels take their random bits as input and return whole numbers, so a seed fixes every digit.
 
     batches.py     cuts a sample into tasks, each with its own random bits
-    intervals.py   confidence intervals
+    intervals.py   what an interval is, and the interval of a frequency, for odds and fills
     board.py       the start as arrays, and what the rules settle with no sample
     odds.py        random play
     positions.py   the boards that random play reaches
     fills.py       coin fills
     population.py  follows one population
-    games.py       from the populations to counts of games, with intervals
+    games.py       from the populations to counts of games, with intervals of their own
     longest.py     a bound on the length of a game, for those intervals
     lanes.py       the kernels for fills and populations, on 64 boards at once
 """

@@ -1,6 +1,6 @@
 """A start position as flat arrays for the kernels, and what its rules settle without any sample.
 
-Only the latter may be reported as exact.
+Only a figure that the rules settle may be reported as exact.
 """
 
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ class FlatBoard(NamedTuple):
     ends: Lists  # under `exact`, the cells that would make each line too long
     through: Lists  # the lines through each cell
     by_ending: list[tuple[int, int]]  # the range of the winning lines, and then that of any losing ones
-    lines_count: Array  # for each side, a word of 1s if its lines end the game, and otherwise 0
+    lines_matter: Array  # for each side, a word of 1s if its lines end the game, and otherwise 0
     sides: list[list[int]]  # for each depth, those that a move can put
     can_mix: bool  # all line-free boards of one ply are reached by equally many sequences
 
@@ -58,7 +58,7 @@ def flat_board(start: Start) -> FlatBoard:
         ends=flat([line.ends for line in lines]),
         through=flat(through),
         by_ending=list(pairwise(sum(line.ending <= ending for line in lines) for ending in rules.endings)),
-        lines_count=np.array([-1 if side in rules.marks_that_count else 0 for side in start.sides]),
+        lines_matter=np.array([-1 if side in rules.marks_that_count else 0 for side in start.sides]),
         sides=sides_by_depth(start),
         can_mix=max(below) < 0 and not rules.exact,
     )

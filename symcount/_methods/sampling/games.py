@@ -59,7 +59,10 @@ class _Mean:
         return float(max(variance, _NO_GAMES).sqrt())
 
     def interval(self, plan: Plan, unseen: Decimal, most: Decimal) -> Interval:
-        """Skewed as the estimates are: the lower end is a gamma distribution's, the upper a log-normal's.
+        """The estimates are skewed, so the interval is too. Each end is the mean times a factor.
+
+        The lower factor is a quantile of a gamma distribution, by Wilson and Hilferty's cube-root formula.
+        The upper factor is a quantile of a log-normal distribution.
 
         The upper end also allows for what may have gone `unseen`, up to the `most` that there can be.
         """
@@ -121,11 +124,11 @@ def _with_intervals(
     longest = longest_without_a_line(start)
     moves = [moves_at(start, depth) for depth in range(last)]  # the most that a position can have
     line_free, reached = known[:-1], list(known)
-    won: list[dict[str | None, Interval]] = [{}] * len(line_free)
+    by_line: list[dict[str | None, Interval]] = [{}] * len(line_free)
     unseen_wins = {start.outcome(depth, ending): _NO_GAMES for depth in endings for ending in endings[depth]}
 
     def most_sequences(depth: int) -> Decimal:
-        """For the next row."""
+        """The most that can reach this depth, which is that of the next row to be added."""
         return line_free[-1].high * moves[depth - 1]
 
     def add_row(depth: int, unseen_by_line: dict[int, Decimal], unseen_line_free: Decimal) -> None:
@@ -136,13 +139,13 @@ def _with_intervals(
         for ending in endings.get(depth, ()):
             mean = means.by_line[depth][ending]
             by_winner[start.outcome(depth, ending)] = mean.interval(plan, unseen_by_line[ending], most)
-        won.append(by_winner)
+        by_line.append(by_winner)
         most_running = most if depth <= longest else _NO_GAMES
         line_free.append(means.line_free[depth].interval(plan, unseen_line_free, most_running))
 
     # The rows up to the first thin one. Gravity can thin a population while its count is still known.
-    error = means.line_free[len(won) - 1].error if len(won) > 1 else 0.0
-    while error <= _TRUSTED_ERROR and (depth := len(won)) <= last:
+    error = means.line_free[len(by_line) - 1].error if len(by_line) > 1 else 0.0
+    while error <= _TRUSTED_ERROR and (depth := len(by_line)) <= last:
         # The share of the sequences that the sample could have missed. Boards with a common ancestor are
         # worth fewer than their number, and the error so far says how many.
         share = most_unseen(plan.confidence) * max(1 / plan.samples, error**2)
@@ -156,7 +159,7 @@ def _with_intervals(
             unseen_wins[start.outcome(depth, ending)] += games
 
     # The rows after that, where anything that the rules allow may have gone unseen.
-    thin_from = len(won) - 1
+    thin_from = len(by_line) - 1
     running_when_thin = line_free[-1].high if error > _TRUSTED_ERROR else _NO_GAMES
     unseen_games = running_when_thin * prod(moves[thin_from : longest + 1])
     for depth in range(thin_from + 1, last + 1):
@@ -172,4 +175,4 @@ def _with_intervals(
     }
     total = means.total.interval(plan, unseen_games, most_games)
     too_thin = means.total.error > _TRUSTED_ERROR or unseen_games > total.value
-    return Sequences(won, line_free, reached, wins, total, thin_from if too_thin else None)
+    return Sequences(by_line, line_free, reached, wins, total, thin_from if too_thin else None)

@@ -178,7 +178,7 @@ def mix(
     cells: Array,
     through_starts: Array,
     through: Array,
-    lines_count: Array,
+    lines_matter: Array,
     random: Array,
 ) -> None:
     """For each row of `random`, exchanges two cells on the boards where that makes no line.
@@ -204,6 +204,6 @@ def mix(
             )
         # Undo it where it made a line.
         for word in range(words):
-            made = (found[word] & lines_count[0]) | (found[words + word] & lines_count[1])
+            made = (found[word] & lines_matter[0]) | (found[words + word] & lines_matter[1])
             boards[word] = boards[words + word] = bits[word] & made
         _exchange(marks[one], marks[other], boards)

@@ -1,7 +1,7 @@
 """A depth past which the rules leave no game running. It is a bound, and need not be reached.
 
-While no line is made, a mark misses one cell of each of its lines, and holds at most one cell of a *clique*,
-in which every two cells are a line. So disjoint lines and cliques limit how often that mark can be put.
+As long as X has no line, each line has a cell without an X. And a *clique*, in which every two cells are a
+line, holds at most one X. So disjoint lines and cliques limit the number of X's, and likewise of O's.
 """
 
 from collections import Counter, defaultdict

@@ -43,6 +43,7 @@ def odds(start: Start, plan: Plan, job: Job) -> Sequences:
         *ends, full = summed(
             run_batches(job, plan, batches, partial(play_games, playout, start.rules.endings))
         )
+        # `ends` has a run of `last + 1` depths for each kind of line, as `_play` shows.
         ended = {(t, ending): ends[(ending - 1) * (last + 1) + t] for t in endings for ending in endings[t]}
         self_check(sum(ended.values()) + full == plan.samples, "every game ends once")
 

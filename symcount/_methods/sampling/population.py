@@ -39,7 +39,7 @@ def population_bytes(board: FlatBoard, size: int) -> int:
 
 def follow_population(board: FlatBoard, size: int, randomness: Randomness) -> list[int]:
     """Returns the size, and then for each depth the population's moves that make each kind of line, and its
-    safe moves. `lanes.py` draws the arrays."""
+    safe moves. `lanes.py` shows how the arrays are laid out."""
     words = parts(size, lanes.LANES)
     rows = lanes.rows_for(board.cells)
     marks, children = np.zeros((2, rows, 2 * words), np.int64)
@@ -52,8 +52,10 @@ def follow_population(board: FlatBoard, size: int, randomness: Randomness) -> li
         stop_if_abandoned()
         if exchanges:
             random = randomness.words(exchanges, words + 2)
-            lanes.mix(marks, board.empty, *board.lines, *board.through, board.lines_count, random)
+            lanes.mix(marks, board.empty, *board.lines, *board.through, board.lines_matter, random)
         by_side = [_find_safe_moves(board, marks, living, *each) for each in zip(sides, safe, strict=True)]
+        # The moves that are left after each striking out. The differences are the moves that make each kind
+        # of line, and the last difference, down to 0, is the safe moves.
         left = [*map(sum, zip(*by_side, strict=True)), 0]
         figures += (before - after for before, after in pairwise(left))
         if not (safe_moves := figures[-1]):
@@ -74,7 +76,7 @@ def _find_safe_moves(board: FlatBoard, marks: Array, living: Array, side: int, s
     of line have been struck out."""
     left = [lanes.list_moves(marks, living, board.empty, board.below, safe)]
     for begin, end in board.by_ending:
-        some = slice(begin, (end if board.lines_count[side] else begin) + 1)
+        some = slice(begin, (end if board.lines_matter[side] else begin) + 1)
         lines = board.lines.starts[some], board.lines.items, board.ends.starts[some], board.ends.items
         left.append(lanes.strike_moves(marks, side, *lines, safe))
     return left

@@ -3,7 +3,8 @@
 A *score* says who wins and how soon. It is 0 for a draw. For a win it is one more than the number of cells
 that stay empty, and for a loss it is the negative of that (see `Start.score`). Every search here is a
 null-window search: it asks only whether the player who is next can reach a *target* score. A target of 1
-asks "can I win?", and a target of 0 asks "can I avoid losing?".
+asks "can I win?", and a target of 0 asks "can I avoid losing?". On the empty 3x3 board, a target of 5 asks
+"can I win by the fifth move of the game?", since four cells would then stay empty.
 
 Why it is right:
 - A player reaches a target if and only if some move leaves the opponent unable to reach 1 - target. That is

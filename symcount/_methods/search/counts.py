@@ -66,6 +66,8 @@ def proof(request: Request[ProofText], job: Job) -> ProofText:
 
 
 class _Solver(Solver):
+    """Answers the questions of `Solver` about any position that follows from the start."""
+
     def __init__(self, prover: Prover) -> None:
         self._prover = prover
         self._subproofs: dict[str, Subproofs] = {}  # by player
@@ -93,7 +95,9 @@ class _Solver(Solver):
 
     def move(self, position: Start, sign: int) -> Move:
         if sign < 0:
-            target = 2 - len(position.empty)  # any move will do, but prefer one that does not lose at once
+            # Any move will do, but prefer one that does not lose at once.
+            loss_at_once = 1 - len(position.empty)
+            target = loss_at_once + 1
         elif _sign_of(position, 0) >= sign:
             target = 0  # a full board is good enough
         else:

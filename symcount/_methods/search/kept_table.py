@@ -42,6 +42,7 @@ class KeptTable:
 
 @dataclass(frozen=True)
 class KeepsTable(Settings):
-    """An engine of this kind lends its table to each search, and so do the copies that `replace` makes."""
+    """The settings of an engine that has a `KeptTable`, and lends it to each search. The copies that
+    `replace` makes share that table."""
 
     kept_table: KeptTable = field(default_factory=KeptTable)

@@ -48,7 +48,7 @@ class Prover:
         self.rounds.add(negamax)
         self.keeps_proofs = False  # whether an attack must keep all that a proof file needs
         self._attacks: dict[str, Attack | None] = {}  # by attacker
-        self._breakers: dict[str, Breaker] = {}  # by maker
+        self._breakers: dict[str, Breaker] = {}  # by the player whose lines it blocks, its *maker*
         # The move from a specialist's latest proof, under its board and target. Negamax does not know it.
         self._specialists_move: dict[tuple[str, int], Move] = {}
 
@@ -105,13 +105,14 @@ class Prover:
 
     def _cycles(self, position: Start, target: int, look_up_first: bool = False) -> Iterator[bool | None]:
         """Yields None after each cycle, until it can yield the answer."""
-        in_full = position, target, FULL_EFFORT
+        full_search = position, target, FULL_EFFORT
         if look_up_first:
-            verdict, _ = self.rounds.run(self.negamax, in_full, _NODES_FOR_A_LOOK_UP)
+            verdict, _ = self.rounds.run(self.negamax, full_search, _NODES_FOR_A_LOOK_UP)
             yield None if verdict == UNKNOWN else verdict == YES
-        # A quick search may find that the mover reaches a winning target, or misses a losing one. Either
-        # settles the question. Each of those two targets starts with an effort of 1.
-        efforts = {max(target, 1): 1, min(target, 0): 1} if self.negamax.can_reduce_effort else {}
+        # A quick search can prove only that someone wins. That settles the question in two cases: the mover
+        # reaches a target that is at least as high as this one, or misses one that is at least as low.
+        movers_win, opponents_win = max(target, 1), min(target, 0)
+        efforts = {movers_win: 1, opponents_win: 1} if self.negamax.can_reduce_effort else {}
         contenders: list[_Contender] = []
         joining_cycle = 0 if any(self._attacks.values()) else _CYCLES_WITHOUT_SPECIALISTS
         for number in count():
@@ -131,7 +132,7 @@ class Prover:
                 if verdict == NO:
                     contenders.remove(contender)
             verdict, _ = self.rounds.run(
-                self.negamax, in_full, int(budget * own_share), own_share / all_shares
+                self.negamax, full_search, int(budget * own_share), own_share / all_shares
             )
             if verdict != UNKNOWN:
                 yield verdict == YES

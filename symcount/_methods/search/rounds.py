@@ -19,7 +19,7 @@ from symcount._methods.search.searcher import Attempt, Searcher
 from symcount._runtime.job import Job
 from symcount._runtime.tasks import Array, Result, Task, load, run_on_threads
 
-FIRST_BUDGET = 1 << 12  # nodes. So few are searched on the calling thread
+FIRST_BUDGET = 1 << 12  # nodes. A round that is no longer than this runs on the calling thread alone
 
 _FEWEST_SECONDS_BETWEEN_SAVES = 5
 _SEARCH_TIME_PER_SAVE_TIME = 10
@@ -118,7 +118,7 @@ class Rounds:
     def _on_threads(
         self, searcher: Searcher, attempts: list[Attempt], signals: Array, is_compiled: bool
     ) -> list[int]:
-        """The first thread to return stops the others."""
+        """The first thread to return stops the others, by setting `signals[0]`, which every kernel reads."""
         verdicts = [UNKNOWN] * len(attempts)
 
         def run(thread: int, table: Array) -> Result:

@@ -6,8 +6,10 @@ value can be worked out from the rows, and the two must agree. With r chosen at 
 
 - For fills, that value is G(r, 1).
 - For games, it is Σ F(t)·r^t, where F(t) counts the line-free boards at ply t. With shared pieces this is
-  G(r, r). With own pieces, only the boards with a − b = 0 or 1 must count. The mean of (1 + 1/w)·G(r·w, r/w)
-  over the m-th roots of unity w keeps just those, when m > cells + 1.
+  G(r, r).
+- With own pieces, only the boards with a − b = 0 or 1 must count. In G(r·w, r/w), a board is worth
+  r^(a+b)·w^(a−b). Over the m-th roots of unity w, the mean of w^j is 1 if m divides j, and otherwise 0. With
+  m > cells + 1, the mean of (1 + 1/w)·G(r·w, r/w) therefore keeps just the boards that must count.
 
 A wrong list of rows passes for at most `cells` of the 2^30 values of r, unless the prime divides every error.
 """
@@ -36,7 +38,9 @@ from symcount._runtime.job import Job
 from symcount._runtime.tasks import Array, Result, stop_if_abandoned
 from symcount._views.wording import size_text
 
-_PRIME_BITS = 31  # so that two products and a residue add up within 64 bits
+# Each checksum draws a new prime of this size. A residue must fit a uint32, and two products of residues plus
+# one more residue must fit a uint64.
+_PRIME_BITS = 31
 _POINTS_AT_ONCE = 16
 _PAIRS_AT_ONCE = 1 << 11  # their residues stay in the processor's cache
 
@@ -93,7 +97,8 @@ def _fills_agree(start: Start, rows: Sequence[FillRow], job: Job) -> bool:
 
 
 def _random_field(order: int) -> tuple[int, int, list[int]]:
-    """A prime, a residue other than 0 and 1, and the `order` roots of unity, as the powers of one of them."""
+    """Returns a random prime, a random residue other than 0 and 1, and all the roots of w^order = 1 modulo
+    that prime. The roots are listed as 1, w, w², ..., so root -j is the inverse of root j."""
     while True:
         near = secrets.randbits(_PRIME_BITS - 1) | 1 << (_PRIME_BITS - 1)
         prime = near // order * order + 1  # the roots exist only if the order divides prime - 1

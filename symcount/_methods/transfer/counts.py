@@ -24,7 +24,8 @@ def games(request: Request[list[Row]], job: Job) -> list[Row]:
     _, start, depth, up_to = request
     if start.ending:
         return finished(start, depth)
-    # The total of the boards at each ply. With shared pieces, all the marks count as the first player's.
+    # A board's *total* is the pair (the first player's marks, the second's), and each ply has one total. With
+    # shared pieces, all the marks count as the first player's.
     shared = start.rules.pieces != "own"
     by_ply = [(t, 0) for t in range(depth + 1)] if shared else start.most_marks[: depth + 1]
     # A piece may also stand for pieces in which the players are exchanged, so those totals are needed too.

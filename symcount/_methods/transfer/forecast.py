@@ -32,7 +32,7 @@ class _Size(NamedTuple):
     state_seconds: float  # to find each player's states
     pairs: int
     pairs_in_a_piece: int
-    widest: int  # level of a piece
+    widest: int  # the pairs on the widest level of a piece
 
 
 def units_to_fix(board: UnitLines, full: bool) -> int:
@@ -97,7 +97,7 @@ def _widths(board: UnitLines, full: bool) -> tuple[list[int], list[int]]:
 
 
 def _worth_cutting(board: UnitLines, pairs: int) -> bool:
-    """It is not on a long board, where a fixed unit thins only the levels near it."""
+    """Cutting does not pay on a long board, where a fixed unit thins only the levels near it."""
     longest_span = max((max(line) - min(line) + 1 for own in board.lines for line in own if line), default=0)
     can_list_group = board.start.group_order * board.start.rules.cells <= _LARGEST_GROUP_LISTED
     return pairs >= _WORTH_CUTTING and 5 * longest_span >= len(board.units) and can_list_group

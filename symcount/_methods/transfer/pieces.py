@@ -1,8 +1,8 @@
 """The units and lines of one count of line-free boards, and how it is cut into pieces.
 
-A *piece* is the part of the count in which a few units have given marks. Those are the units on the most
-lines, so each piece has far fewer states than the whole. Pieces that are images of each other under a
-symmetry, or would be if the players changed places, are counted once.
+A *piece* is the part of the count in which a few units are *fixed*, which here means that their marks are
+given. Those are the units on the most lines, so each piece has far fewer states than the whole. Pieces that
+are images of each other under a symmetry, or would be if the players changed places, are counted once.
 """
 
 from collections import Counter

@@ -4,6 +4,12 @@ A *remainder* is what is left of a line once some units have been read. A *state
 that a line can have at that point. The bit is set if taking the whole remainder would give the player a line.
 So a state that has a remainder also has every longer one that holds it, and two part-boards with the same
 future have the same state.
+
+For example, a row of the cells 0 to 3 with k = 3 has the lines {0, 1, 2} and {1, 2, 3}. Once the cells 0 and
+1 have been read, the remainders are {2} and {2, 3}:
+
+    the player took    0 and 1          only 1       only 0, or neither
+    the state has      {2}, {2, 3}      {2, 3}       nothing
 """
 
 from collections.abc import Iterator, Sequence
@@ -44,6 +50,7 @@ def levels_of(lines: Sequence[int], units: Sequence[int]) -> Iterator[Level]:
 
         numbers: dict[int, int] = {}
         skip = [numbers.setdefault(state, len(numbers)) for state in _unions(states, if_skipped, 0)]
+        # The bit above those of the remainders says that a line is complete: see `_implied_by`.
         take = [
             DEAD_END if state >> len(next_remainders) else numbers.setdefault(state, len(numbers))
             for state in _unions(states, if_taken, from_new_lines)

@@ -44,6 +44,7 @@ def count_boards(piece: LinePiece, totals: Totals, shared: bool, has_room: Calla
     cells = sum(piece.sizes.values()) + sum(piece.given)
     most_marks = max(map(max, totals))
     stride = 0 if piece.full else most_marks + 1
+    # A digit must hold the number of all boards, line-free or not, that have few enough marks to matter.
     most_boards = 1 << cells if piece.full else sum(comb(cells, t) << t for t in range(2 * stride + 1))
     digit_bits = most_boards.bit_length()
     if shared:

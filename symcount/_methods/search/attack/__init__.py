@@ -11,7 +11,7 @@ a win but never make a false one. So a NO proves nothing.
 What makes a win sound, in the order to read it:
 
     board.py     a position, and the making and taking back of moves
-    fours.py     the leaf test: a win by a sequence of *fours*, which are moves that leave a line one short
+    fours.py     finds a win by a sequence of *fours*, which are moves that leave a line one short
     zones.py     relevance zones
     wins.py      the search, which puts a win together from the attacker's move or the defender's replies
     lemmas.py    the store of proved positions
@@ -19,7 +19,7 @@ What makes a win sound, in the order to read it:
 
 What only steers:
 
-    steering.py  which move to work on next and for how long, with all the tuned constants
+    steering.py  the first guess at a leaf, and which move to work on next and for how long
     numbers.py   the transposition table of proof numbers
 
 It takes games without gravity in which the players alternate and want lines: with own pieces, or with either

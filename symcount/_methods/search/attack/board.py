@@ -83,7 +83,7 @@ BOARD = np.dtype(
         ("attackers_side", np.int64),
         ("either_piece", np.int64),
         ("symmetries", np.int64),
-        ("player_of", np.int64, 2),  # for each side: whose lines its marks fill
+        ("player_of", np.int64, 2),  # for each side: ATTACKER or DEFENDER, whose lines its marks fill
         ("line_from", np.int32, MOST_LINES + 1),  # where each line's moves begin in `line_moves`
         ("line_moves", np.int16, MOST_ENTRIES),
         ("move_from", np.int32, MOST_MOVES + 1),  # where each move's lines begin in `move_lines`
@@ -260,8 +260,8 @@ def completing_move(board: Record, player: int, other_than: int) -> int:
 
 @subroutine
 def key_and_symmetry(board: Record, attacking: int) -> tuple[int, int]:
-    """A position's *least image* is the one with the least hash. Its *key* is that hash with the
-    turn."""
+    """A position's *least image* is the one with the least hash. Its *key* is that hash, with the turn
+    mixed in. Returns the key, and the symmetry that gives the least image."""
     least = 0
     for symmetry in range(_images_at(board, board.ply)):
         if board.hashes[symmetry] < board.hashes[least]:

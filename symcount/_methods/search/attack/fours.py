@@ -1,4 +1,5 @@
-"""The leaf test: a win by a sequence of fours, which gomoku players call a VCF.
+"""Finds a win by a sequence of fours, which gomoku players call a VCF. Every proof of the attack ends in such
+wins, so what this file finds must be true. A mere guess about a leaf belongs in `steering.py`.
 
 A *four* is a move that leaves a line one short, however long the line is. The opponent must then block, so
 there is only one reply to search. The sequence wins when a four leaves two different cells to block. If a

@@ -6,6 +6,10 @@ from the weights of the lines, and not a count of leaves. There are no disproof 
 - The attacker needs one move. It works on the cheapest, until that has grown dearer than the next.
 - The defender's replies must all be refuted. The strongest goes first, since it may show the attack to fail.
 
+A *leaf* is a child that has not been visited yet. `_list_by_score` makes the first guess at the number of
+each of the attacker's moves, and `strength_of_reply` orders the defender's. A new test that only steers
+belongs in one of those two.
+
 A child's `bias` comes from the weight of its move. For an attacking move it multiplies the proof number, so a
 high one is bad. For a reply it is the strength.
 
@@ -35,6 +39,10 @@ from symcount._runtime.tasks import Array
 
 _COVERED = 2.0**-10  # the proof number of a reply that another reply's win has served for
 _MOST_CELLS_WEIGHED_IN_FULL = 100  # on a larger board, the lines that nobody has begun are left out
+
+# The scales of the two sums in `_list_by_score`, which add up the cubes of each side's weights.
+_TYPICAL_ATTACK_STRENGTH = 25000
+_DEFENCE_STRENGTH_SCALE = 1200
 
 # Tuned on openings of Qubic, gomoku and four in a row.
 TUNING: dict[str, Any] = {
@@ -81,7 +89,7 @@ def list_attacks(board: Record, tuning: Record, depth: int, limit: float, is_new
     if threat != NONE:
         if completing_move(board, DEFENDER, threat) == NONE:
             add_child(board, node, threat ^ 1, tuning.leaf, 1.0, ZERO)
-    elif is_new and limit < 1.5 * tuning.leaf:
+    elif is_new and limit < 1.5 * tuning.leaf:  # only a first look, which is not worth weighing the moves for
         node.unlisted = 1.5 * tuning.leaf
     elif hint >= 0 and _list_hint(board, node, hint):
         node.unlisted = 1.01 * limit + 1  # should the hint fail, this visit ends
@@ -107,6 +115,8 @@ def _list_hint(board: Record, node: Record, hint: int) -> bool:
 
 @subroutine
 def _list_by_score(board: Record, tuning: Record, depth: int, limit: float) -> None:
+    """Scores the attacker's moves, and lists those that could start within the limit. Each starts with the
+    same number, `leaf`, which judges the position, and with a bias of its own, which judges the move."""
     node, weights, scores = board.path[depth], board.weights, board.scores
     weigh_moves(board, tuning.attacker_worth, tuning.defender_worth)
     best = 1e-9
@@ -128,8 +138,8 @@ def _list_by_score(board: Record, tuning: Record, depth: int, limit: float) -> N
     if is_legal(board, countermove, ATTACKER):
         scores[countermove] = best * tuning.countermove
 
-    leaf = tuning.leaf * (25000 / attack_strength) ** tuning.attack_power
-    leaf *= (1 + defence_strength / 1200) ** tuning.defence_power
+    leaf = tuning.leaf * (_TYPICAL_ATTACK_STRENGTH / attack_strength) ** tuning.attack_power
+    leaf *= (1 + defence_strength / _DEFENCE_STRENGTH_SCALE) ** tuning.defence_power
     # A move with a lower score than this would start above the limit.
     least_score = 0.999 * best * (leaf / max(limit, leaf)) ** (1 / tuning.bias_power)
     best_unlisted = 0.0

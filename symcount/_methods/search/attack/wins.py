@@ -72,7 +72,7 @@ def find_win(board: Record, lemmas: Lemmas, tuning: Record, marks: Array, attack
     board.path[0].first = 0
     board.step_count = 0
     number = _UNPROVED
-    while _PROVED < number < HOPELESS:
+    while _PROVED < number < HOPELESS:  # visit the root again and again, each time with a higher limit
         number = _visit(board, lemmas, tuning, ZERO, attacking, 1.5 * number + 3)
     for cell in range(board.cells - 1, -1, -1):
         if marks[cell] != EMPTY:

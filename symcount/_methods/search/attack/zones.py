@@ -5,6 +5,10 @@ line of the defender's, or a threat of one. So a zone gives each empty cell a *l
 many extra marks it takes for that cell to matter. The win stands against any set of extra marks in which, for
 every n, fewer than n marks are on a level of n or less. Above all, it stands against one mark above level 1.
 
+For example, say that the attacker wins at once on the cell a, and that a line of the defender's misses b and
+c. Then a is on level 1, and b and c are on level 2. The win stands against an extra mark on b or on c, but
+not against marks on both. In general:
+
 - A cell that the attacker plays is on level 1, so no extra mark is on it.
 - At the end of the game, the cells of a defender's line that misses n marks are on level n, so the extra
   marks have not filled that line.

@@ -5,7 +5,8 @@ maker, so a breaker who holds here also holds in the real game. A failure here s
 
 The breaker's marks then matter only as blocks, and a position is just a *hypergraph*: for each live line of
 the maker's, the *set* of cells that are still missing. The breaker wins by getting a cell of every set. With
-the sets {a, b}, {b, c, d} and {c, d, e}, for example, it can answer a with b, c with d, and the reverse.
+the sets {a, b}, {b, c, d} and {c, d, e}, for example, it can pair a with b and c with d. Whenever the maker
+takes one cell of a pair, the breaker takes the other.
 
 It takes games with own pieces in alternate turns and no gravity, from a position with few enough live lines.
 
@@ -85,6 +86,7 @@ class Breaker(Searcher):
             if shared.bit_count() < 2:
                 groups += 1
                 shared = cells
+        # A pairing needs two cells for each group. A fifth more than there are is still near enough.
         return 2 * groups <= 1.2 * all_cells.bit_count()
 
     def attempt(

@@ -79,7 +79,7 @@ def _search(
     mover_wins = NO if makers_turn else YES  # the verdict in that case
     verdict = 1 - mover_wins
     key = key_of(state, begin, end)
-    hashed = key[3]
+    _, _, _, hashed = key
     is_parallel = state.busy_slots != 0 and makers_turn != 0
     unrefuted = cells
     deferred = 0
@@ -135,7 +135,7 @@ def _evaluate(state: Record, begin: int, end: int, depth: int, avoid: int) -> tu
     key = key_of(state, begin, end)
     cells, _, _, hashed = key
     start_fetching(state, hashed)
-    matched, shortfall, groups = find_pairing(state, begin, end, cells, avoid)
+    matched, shortfall, groups_before_splits = find_pairing(state, begin, end, cells, avoid)
     if not shortfall:
         return YES, matched, end, paired
     verdict, zone = look_up(state, key)
@@ -148,7 +148,7 @@ def _evaluate(state: Record, begin: int, end: int, depth: int, avoid: int) -> tu
         weight = state.weights[depth, cell] >> 14
         squares += weight * weight
         heaviest = max(heaviest, weight)
-    work = 78 * groups - 40 * state.group_count - 23 * count_ones(cells) + 24 * shortfall
+    work = 78 * groups_before_splits - 40 * state.group_count - 23 * count_ones(cells) + 24 * shortfall
     return UNKNOWN, work + squares // 8 - 7 * heaviest, end, paired
 
 

@@ -107,8 +107,10 @@ def has_line(cells: int, rows: int) -> bool:
 
 @subroutine
 def threats(marks: int, empty: int, rows: int) -> int:
-    found = (marks << 1) & (marks << 2) & (marks << 3)
+    """The empty cells that would give these marks a line."""
+    found = (marks << 1) & (marks << 2) & (marks << 3)  # on top of three in a column
     for step in (rows, rows + 1, rows + 2):
+        # The cell has two marks on one side. The third lies beyond them, or on the cell's other side.
         before, after = marks << step, marks >> step
         found |= before & (marks << 2 * step) & (marks << 3 * step | after)
         found |= after & (marks >> 2 * step) & (marks >> 3 * step | before)
@@ -118,6 +120,7 @@ def threats(marks: int, empty: int, rows: int) -> int:
 @subroutine
 def upward(state: Record, cells: int) -> int:
     """In each column, every cell from the lowest of `cells` to the top."""
+    # The subtraction borrows from the column's spare bit, which sets the bits on the way up to it.
     return ((state.spare - cells) | cells) & state.board
 
 

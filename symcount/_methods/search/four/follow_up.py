@@ -8,6 +8,14 @@ dealt with in one of two ways:
   column is *cut short*.
 - The other odd columns are *paired*. A move into one is answered in its partner, and both are then even.
 
+In this picture, m goes to the mover, f to the follower, and # is filled already:
+
+    even     cut short        paired
+     f          m             f   f
+     m          f  a threat   m   m
+     f          m             ?   ?      Each player gets one of these two.
+     m          #             #   #
+
 So the owner of each empty cell is known, except for the playable cells of the paired columns. With one pair,
 both ways to share those are tried. With more pairs, the mover is credited with them all.
 

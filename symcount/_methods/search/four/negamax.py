@@ -3,6 +3,10 @@
 Only a position with a real choice becomes a *node*. Forced moves are played at once. Before any child of a
 node is searched, all are tried without search and then looked up in the transposition table, since one of
 them may settle the node (an enhanced transposition cutoff).
+
+Each forced move hands the turn over, and a node's `flipped` is 1 if an odd number were played on the way to
+it. So a move succeeds if its child's verdict is `NO ^ child.flipped`: NO with the opponent next there, and
+YES with the mover next again.
 """
 
 from symcount._methods.search.control import NO, UNKNOWN, YES, ZERO, Record, busy_slot, must_stop

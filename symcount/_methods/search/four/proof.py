@@ -57,7 +57,9 @@ class FourProof:
 
     def _node(self, own: int, other: int, own_mirrored: int, other_mirrored: int) -> list[int]:
         """The end of a step: the position's node, and the mirror if that was written for its image."""
-        code = own + (own | other)  # no two positions have the same
+        # A column of height h adds 2^h - 1 to its own marks, which are less than 2^h. So the sum gives both
+        # the height and the marks, and no two positions have the same code.
+        code = own + (own | other)
         mirrored_code = own_mirrored + (own_mirrored | other_mirrored)
         is_mirrored = mirrored_code < code
         least = min(code, mirrored_code)

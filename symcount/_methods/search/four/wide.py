@@ -1,7 +1,7 @@
 """Words of 128 bits for Numba, so that the kernels for one word serve wider boards as they stand.
 
 NumPy has no such integer. In a record, a field of `WIDE_FIELD` holds the low half and the high half, and a
-kernel that is arguments the record sees them as one word through `widened`.
+kernel that is given the record sees them as one word through `widened`.
 """
 
 import operator
@@ -45,9 +45,8 @@ def _define(function: Any, emit: Any, result: Any, arity: int) -> None:
     def signature(*kinds: Any) -> Any:
         return result(*[_WIDE] * arity) if _WIDE in kinds else None
 
-    typer = (
-        (lambda a, b: signature(a, b)) if arity == 2 else (lambda a: signature(a))
-    )  # Numba reads its arity
+    # Numba reads the number of the typer's parameters, so they must be spelt out.
+    typer = (lambda a, b: signature(a, b)) if arity == 2 else (lambda a: signature(a))
     extending.type_callable(function)(lambda _: typer)
     extending.lower_builtin(function, *[_Wide] * arity)(
         lambda _, builder, __, arguments: emit(builder, *arguments)

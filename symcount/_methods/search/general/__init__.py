@@ -4,6 +4,9 @@ With a target above 0, the player who is next *attacks*, and has to win within a
 With any other target that player *defends*, and has only to last that long. A line is *live* for a player who
 has enough moves within the horizon to complete it.
 
+For example, with 9 cells empty, a target of 5 means to win within 5 moves, counting both players'. A target
+of -4 means not to lose within 5 moves. The targets 1 and 0 have the full board as their horizon.
+
 The search is sound because it tries every move, except where a rule with a proof says that it need not.
 
     board.py      a position as arrays, and how a move is made and taken back

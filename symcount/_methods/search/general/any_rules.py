@@ -110,7 +110,8 @@ def _reaches(board: SearchBoard, rules: RuleTables, empty: int, target: int, top
     """The stack is free from `top`. With `may_defer`, it returns BUSY if another thread is searching here."""
     state = board.state
     attacking = target > 0
-    horizon = empty + 1 - max(target, 1 - target)
+    attackers_target = max(target, 1 - target)
+    horizon = empty + 1 - attackers_target
     attack_fails = NO if attacking else YES  # the verdict in that case
     if horizon <= 0:
         return attack_fails
@@ -186,6 +187,7 @@ def _scan_lines(board: SearchBoard, rules: RuleTables, empty: int, horizon: int,
             winner = rules.winners[side, ending]
             attacker_can_win |= winner != defender
             # To add to a line helps whoever would win by it, and to block it helps the other player.
+            # Its worth grows fourfold with each mark, from six missing down.
             worth = 1 << 2 * (6 - min(missing, 6))
             if winner != turn.player:
                 worth = -worth

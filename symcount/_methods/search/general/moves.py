@@ -48,7 +48,8 @@ def list_moves(board: SearchBoard, player: int, horizon: int, attacking: bool, t
 
 @subroutine
 def list_threats(board: SearchBoard, player: int, top: int) -> int:
-    """The same, for only the moves that leave a line one short. A move's priority is its number of those."""
+    """Like `list_moves`, but stacks only the moves that leave a line one short. A move's priority is the
+    number of such lines."""
     first = top
     for line in range(len(board.lines)):
         if board.missing[player, line] == 2:

@@ -49,7 +49,8 @@ def _reaches(
     """The stack is free from `top`. With `may_defer`, it returns BUSY if another thread is searching here."""
     state = board.state
     attacking = target > 0
-    horizon = empty + 1 - max(target, 1 - target)
+    attackers_target = max(target, 1 - target)
+    horizon = empty + 1 - attackers_target
     attack_fails = NO if attacking else YES  # the verdict in that case
     if horizon <= 0:
         return attack_fails
@@ -86,6 +87,7 @@ def _reaches(
         if may_defer and load(busy_slot(state, hashed)) == hashed:
             return BUSY
         if not state.misere:
+            # First try threats alone, which is a search with no effort. A defender may win by them too.
             wins_by_threats = _reaches(board, player, empty, max(target, 1), ZERO, top, ZERO)
             if wins_by_threats != NO:
                 return wins_by_threats
