@@ -1,4 +1,8 @@
-"""The rows of a Parquet or NPZ file, as text. Only a few are in memory at a time."""
+"""The rows of a Parquet or NPZ file, as text. Only a few are in memory at a time.
+
+Both readers give the names of the columns, and the rows. `like` is the text of any board of the game, which
+shows where the "/"s go when a board is written out. Only NPZ needs it.
+"""
 
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -22,20 +26,24 @@ from symcount._views.batches import (
     spelled,
 )
 
-_BYTES_AT_ONCE, _ROWS_AT_ONCE = 1 << 18, 1 << 10
+_BYTES_AT_ONCE = 1 << 18
+_ROWS_AT_ONCE = 1 << 10
+# The arrays that hold codes, in a file that symcount wrote.
 _OUR_ARRAYS = ("boards", "canonical", *MOVE_LISTS, *BY_MOVE, "turn", "outcome", "value")
 _NPY_HEADERS = {(1, 0): np.lib.format.read_array_header_1_0, (2, 0): np.lib.format.read_array_header_2_0}
 
 
 def rows_in_parquet(file: BinaryIO, like: str, budget: Budget) -> tuple[list[str], Iterator[Numbered]]:
-    """The names of the columns, and the rows."""
     if not find_spec("pyarrow"):
         raise ImportError("a .parquet file needs pyarrow: pip install 'symcount[parquet]'")
     from pyarrow.parquet import ParquetFile
 
-    # Without the first two, pyarrow reads ahead to the end of the file, or else of a row group.
-    # Without the third, Spark's times wrap round after the year 2262.
-    table = ParquetFile(file, pre_buffer=False, buffer_size=1 << 16, coerce_int96_timestamp_unit="us")
+    table = ParquetFile(
+        file,
+        pre_buffer=False,  # or pyarrow reads ahead to the end of the file
+        buffer_size=1 << 16,  # or it reads ahead to the end of a row group
+        coerce_int96_timestamp_unit="us",  # or Spark's times wrap round after the year 2262
+    )
 
     def parts() -> Iterator[list[Any]]:
         for number in range(table.num_row_groups):
@@ -43,15 +51,16 @@ def rows_in_parquet(file: BinaryIO, like: str, budget: Budget) -> tuple[list[str
             read = partial(table.iter_batches, row_groups=[number], use_threads=False)
             step = _rows_at_once(group.total_byte_size // max(group.num_rows, 1), budget)
             # A text that repeats is stored once, so a row may be far longer than its share of the group.
-            first = sum(part.nbytes for part in islice(read(1), 1))
-            for part in read(min(step, _rows_at_once(first, budget))):
+            first_row_size = sum(part.nbytes for part in islice(read(1), 1))
+            for part in read(min(step, _rows_at_once(first_row_size, budget))):
                 yield list(map(_values_of, part.columns))
 
     return table.schema_arrow.names, _numbered(parts(), budget)
 
 
 def _values_of(column: Any) -> list[Any]:
-    """Arrow writes times out itself, since Python's have no nanoseconds and no year past 9999."""
+    """A column as Python values. Arrow turns times into text first, since Python's times have no nanoseconds
+    and no year past 9999."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
@@ -89,24 +98,27 @@ def _with_times_as(kind: Any, replaced: Any) -> Any:
 
 
 def rows_in_npz(file: BinaryIO, like: str, budget: Budget) -> tuple[list[str], Iterator[Numbered]]:
-    """The names of the arrays, and the rows. Our own arrays are put into words, as in the text formats."""
+    """Each array is a column. In a file that symcount wrote, codes become words, as in the text formats."""
     archive = ZipFile(file)
     arrays = {name.removesuffix(".npy"): _Stored(archive, name, budget) for name in archive.namelist()}
-    if len(lengths := {array.shape[:1] for array in arrays.values()}) != 1 or () in lengths:
+    lengths = {array.shape[:1] for array in arrays.values()}
+    if len(lengths) != 1 or () in lengths:
         raise ValueError("its arrays must all have one row for each position")
-    if not (row_size := sum(array.row_size for array in arrays.values())):
+    row_size = sum(array.row_size for array in arrays.values())
+    if not row_size:
         raise ValueError("its arrays are empty")
     step = _rows_at_once(row_size, budget)
     ours = _our_arrays(arrays, like, step)
 
     def columns(*parts: Array) -> list[Any]:
         named = dict(zip(arrays, parts, strict=True))
-        words = (
-            spelled({name: named[name] for name in ("final", *ours)}, like, AS_TEXT).values() if ours else ()
-        )
-        spellings = dict(zip(ours, words, strict=True))
+        spellings = {}
+        if ours:
+            words = spelled({name: named[name] for name in ("final", *ours)}, like, AS_TEXT)
+            spellings = dict(zip(ours, words.values(), strict=True))
         return [spellings[name] if name in ours else _listed(part) for name, part in named.items()]
 
+    # Our "boards" becomes "board". An array that already has that name makes way, as "input_board".
     renamed = {name: TEXT_NAMES[name] for name in ours if name in TEXT_NAMES}
     renamed |= {name: f"input_{name}" for name in renamed.values()}
     names = [renamed.get(name, name) for name in arrays]
@@ -117,7 +129,9 @@ class _Stored:
     """An array in an NPZ file. NumPy itself reads one only whole."""
 
     def __init__(self, archive: ZipFile, name: str, budget: Budget) -> None:
-        self._archive, self._name, self._whole = archive, name, None
+        self._archive = archive
+        self._name = name
+        self._whole: Array | None = None  # only for an array that cannot be read in parts
         with archive.open(name) as member:
             header = _header_of(member)
         if header is None:
@@ -147,7 +161,7 @@ class _Stored:
 
 
 def _header_of(member: IO[bytes]) -> tuple[tuple[int, ...], np.dtype[Any]] | None:
-    """The shape and type of an array whose rows follow, one after another."""
+    """Reads past an array's header, and gives its shape and type. None if it cannot be read row by row."""
     if not (read := _NPY_HEADERS.get(np.lib.format.read_magic(member))):
         return None
     shape, is_by_columns, dtype = read(member)
@@ -167,12 +181,12 @@ def _our_arrays(arrays: dict[str, _Stored], like: str, step: int) -> list[str]:
         return []
     if boards.row_size != len(like.replace("/", "")):
         raise ValueError(f"its boards have the shape {boards.shape[1:]}; check the game")
-    return [
-        name
-        for name in _OUR_ARRAYS
-        if name in arrays
-        and arrays[name].dtype in ((np.int16,) if name == "move_plies" else (np.int8, np.bool_))
-    ]
+    return [name for name in _OUR_ARRAYS if name in arrays and _is_our_type(name, arrays[name].dtype)]
+
+
+def _is_our_type(name: str, dtype: np.dtype[Any]) -> bool:
+    our_types = (np.int16,) if name == "move_plies" else (np.int8, np.bool_)
+    return dtype in our_types
 
 
 def _listed(part: Array) -> Any:
@@ -186,6 +200,7 @@ def _rows_at_once(row_size: int, budget: Budget) -> int:
 
 
 def _numbered(parts: Iterable[list[Any]], budget: Budget) -> Iterator[Numbered]:
+    """From parts, each a list of columns, to numbered rows of text."""
     rows = (row for columns in parts for row in zip(*(map(as_field, each) for each in columns), strict=True))
     for number, row in enumerate(rows):
         budget.spend(len("".join(row)))

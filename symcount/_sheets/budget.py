@@ -25,17 +25,25 @@ class Budget:
     """What the rows of one batch may take, beside what is `held` until the file ends."""
 
     def __init__(self, room: Room, has_limit: bool) -> None:
-        self._room, self._has_limit, self._read = room, has_limit, 0
-        self.held, self.is_batch_full = 0, False
+        self._room = room
+        self._has_limit = has_limit
+        self._bytes_in_batch = 0
+        self.is_batch_full = False
+        self.held = 0
 
     def begin_batch(self) -> None:
-        self._read, self.is_batch_full = 0, False
+        self._bytes_in_batch = 0
+        self.is_batch_full = False
 
     def spend(self, size: int) -> None:
-        """For so many more bytes of the batch. It is full in good time, so only long rows are refused."""
-        self.check(self._read + size)
-        self._read += size
-        self.is_batch_full = self._read > _BYTES_IN_A_BATCH or not self._fits(2 * _GROWTH * self._read)
+        """Adds so many bytes of text to the batch.
+
+        A batch counts as full once it takes half of the room, so only a very long row is ever refused.
+        """
+        total = self._bytes_in_batch + size
+        self.check(total)
+        self._bytes_in_batch = total
+        self.is_batch_full = total > _BYTES_IN_A_BATCH or not self._fits(2 * _GROWTH * total)
 
     def check(self, size: int) -> None:
         if not self._fits(_GROWTH * size):
@@ -57,8 +65,7 @@ class Budget:
         return self._room.has_room_for(self.held + size)
 
     def _refusal(self, cause: str, remedy: str) -> TooLargeError:
-        limit = f"set a higher {argument('memory_limit')}, or " * self._has_limit
-        advice = limit + remedy
+        advice = f"set a higher {argument('memory_limit')}, or {remedy}" if self._has_limit else remedy
         return TooLargeError(
             NoRoom(f"{cause} in the {size_text(self._room.memory)} of memory at hand"),
             advice[0].upper() + advice[1:],
@@ -69,7 +76,8 @@ class Metered(io.RawIOBase):
     """A binary file that reports the size of each read. Closing it leaves the file itself open."""
 
     def __init__(self, file: Any, report: Callable[[int], None]) -> None:
-        self._file, self._report = file, report
+        self._file = file
+        self._report = report
 
     def readable(self) -> bool:
         return True

@@ -13,25 +13,32 @@ from symcount._errors import brief
 from symcount._game import start_of
 from symcount._rules.arrays import Array
 from symcount._rules.text import place
-from symcount._sheets.forms import UNKNOWN, Alphabet, Column, Faults, Notation, token
+from symcount._sheets.alphabet import UNKNOWN, Alphabet
+from symcount._sheets.fields import Column, Faults, most, some_of, token
+from symcount._sheets.notation import Notation
 
-BITS = {0: 0, 1: 1, "false": 0, "true": 1}
+_BITS = {0: 0, 1: 1, "false": 0, "true": 1}
 
 
 class Planes:
+    """A *plane* is one player's columns, one for each cell. X's plane comes first."""
+
     name = "plane"
 
     def __init__(self, notation: Notation, _: Sequence[Column]) -> None:
-        self._notation, self.alphabet = notation, Alphabet(".XO", ())  # for a column of turns
+        self._notation = notation
+        self.alphabet = Alphabet(".XO", ())  # for a column of turns
 
     def __str__(self) -> str:
         return f"a 0 or 1 for X on each cell, and then for O, by {self._notation.order}"
 
     def read(self, columns: Sequence[Column]) -> tuple[Array, Faults]:
-        """A board for each row, which means nothing where the row has a fault."""
-        places, cells, faults = self._notation.places, self._notation.game.cells, {}
+        places = self._notation.places
+        cells = self._notation.game.cells
         bits = np.stack(list(map(_bits, columns)), axis=1)
-        xs, os = bits[:, :cells][:, places], bits[:, cells:][:, places]
+        xs = bits[:, :cells][:, places]
+        os = bits[:, cells:][:, places]
+        faults = {}
         for row in np.flatnonzero((xs + os > 1).any(axis=1)).tolist():
             if UNKNOWN in bits[row]:
                 faults[row] = f"it has {brief(columns[bits[row].argmax()][row])} where a 0 or a 1 belongs"
@@ -41,37 +48,50 @@ class Planes:
         return np.ascontiguousarray(xs - os), faults
 
 
+def has_bits(column: Column) -> bool:
+    return most(token(text) in _BITS for text in some_of(column))
+
+
 def likely_planes(
     names: Sequence[str], columns: Sequence[Column], places: list[int], cells: int
 ) -> list[int]:
-    """X's columns and then O's, among these of 0s and 1s, if the counts of marks suggest any."""
-    bits = {at: _bits(columns[at]) for at in places}
+    """X's columns and then O's, from among these columns of 0s and 1s. It is empty if no two planes fit.
 
-    def merit(pair: tuple[list[int], list[int]]) -> tuple[int, int]:
-        xs, os = (np.array([bits[at] for at in plane]) for plane in pair)
+    Two planes fit if nine rows in ten are boards. Among those that fit, names such as "x_0" and "o_0" decide,
+    and then how often X has at least as many marks as O.
+    """
+    bits = {at: _bits(columns[at]) for at in places}
+    merits = []
+    for x_plane, o_plane in _pairs_of_planes(places, cells):
+        xs = np.array([bits[at] for at in x_plane])  # [cell, row]
+        os = np.array([bits[at] for at in o_plane])
         lead = (xs - os).sum(axis=0)
         is_a_board = (xs + os < 2).all(axis=0) & (abs(lead) < 2)
-        named = (
-            bool(names) and mark in re.findall("[a-z]+", names[plane[0]])
-            for mark, plane in zip("xo", pair, strict=True)
-        )
-        if 10 * is_a_board.sum() < 9 * len(lead):
-            return -1, 0
-        return sum(named), int((is_a_board & (lead >= 0)).sum())
-
-    best = max(_pairs_of_planes(places, cells), key=merit)
-    return [*best[0], *best[1]] if merit(best)[0] >= 0 else []
+        if 10 * is_a_board.sum() >= 9 * len(lead):
+            named = [
+                mark
+                for mark, plane in (("x", x_plane), ("o", o_plane))
+                if names and mark in re.findall("[a-z]+", names[plane[0]])
+            ]
+            rows_where_x_began = int((is_a_board & (lead >= 0)).sum())
+            merits.append(((len(named), rows_where_x_began), x_plane + o_plane))
+    if not merits:
+        return []
+    _, best = max(merits, key=lambda entry: entry[0])
+    return best
 
 
 def _pairs_of_planes(places: list[int], cells: int) -> Iterator[tuple[list[int], list[int]]]:
     """Of two planes or three, at either end of the columns: one plane after another, or cell by cell."""
     for count in (2, 3):
         size = count * cells
-        for run in (places[:size], places[-size:]) if size <= len(places) else ():
+        if size > len(places):
+            return
+        for run in (places[:size], places[-size:]):
             yield from permutations([run[at : at + cells] for at in range(0, size, cells)], 2)
             yield from permutations([run[at::count] for at in range(count)], 2)
 
 
 def _bits(column: Column) -> Array:
-    codes = {text: BITS.get(token(text), UNKNOWN) for text in set(column)}
+    codes = {text: _BITS.get(token(text), UNKNOWN) for text in set(column)}
     return np.frombuffer(bytes(map(codes.__getitem__, column)), np.int8)

@@ -1,4 +1,7 @@
-"""From a file to batches of rows with their boards. The file's name says its format."""
+"""From a file to batches of rows with their boards. The file's name says its format.
+
+A format needs only to give a header and rows of text, each with its number. `Sheet._rows_in` picks the format.
+"""
 
 import gzip
 import io
@@ -17,15 +20,20 @@ import numpy as np
 
 from symcount._errors import InvalidArgumentError, InvalidBoardError, SymcountError, brief
 from symcount._rules.arrays import Array
+from symcount._sheets.alphabet import UNKNOWN
 from symcount._sheets.array_files import rows_in_npz, rows_in_parquet
 from symcount._sheets.budget import Budget, Metered
-from symcount._sheets.forms import UNKNOWN, Boards, Faults, Notation
-from symcount._sheets.layout import Row, delimiter_of, header_of, is_blank, layout_of
+from symcount._sheets.fields import Faults, Row, is_blank
+from symcount._sheets.forms import Boards
+from symcount._sheets.header import delimiter_of, header_of
+from symcount._sheets.layout import layout_of
+from symcount._sheets.notation import Notation
 from symcount._views import text_files
 from symcount._views.batches import ROWS_SAMPLED, Numbered
 from symcount._views.wording import counted
 
-_FIELDS_AT_ONCE, _MOST_ROWS_AT_ONCE = 1 << 16, 1 << 13
+_FIELDS_AT_ONCE = 1 << 16
+_MOST_ROWS_AT_ONCE = 1 << 13
 _ARRAY_FILES = {
     ".parquet": rows_in_parquet,
     ".parq": rows_in_parquet,
@@ -38,7 +46,7 @@ _UNREADABLE = (OSError, EOFError, ValueError, ImportError, RuntimeError, BadZipF
 
 
 class Rows(NamedTuple):
-    """One that has a fault has no board, and may have lost fields."""
+    """A batch of rows. The board of a row that has a fault means nothing, and the row may have lost fields."""
 
     columns: list[list[str]]
     boards: Array
@@ -47,96 +55,45 @@ class Rows(NamedTuple):
     faults: Faults
 
 
+class _Batch(NamedTuple):
+    """Rows as they were read. Their fields are in one list: a list each would keep the garbage collector busy."""
+
+    fields: list[str]
+    widths: list[int]
+    after: list[int]  # how many lines come before each row
+
+
 class Sheet:
-    """An open data set. `source` is a path, or a file that is open for reading bytes."""
+    """An open data set. `source` is a path, or a file that is open for reading bytes.
+
+    batches: the rows, which are read as they are asked for.
+    layout, header, titles: what the first rows showed.
+    unit: what a message calls a place in this file, "line" or "row".
+    passed_over: how many rows of each kind were no data, so far.
+    """
 
     def __init__(self, source: Any, notation: Notation, budget: Budget) -> None:
+        self._notation = notation
         self._budget = budget
-        self._notation, self._unreadable, self._delimiter = notation, Faults(), ""
-        self.unit, self.titles, self.header, self.passed_over = "line", Row(), Row(), Counter[str]()
+        self._delimiter = ""
+        self._unreadable: Faults = {}  # the rows that could not be parsed, which come with no fields
+        self.unit = "line"
+        self.titles: list[str] = []
+        self.header: Row = []
+        self.passed_over: Counter[str] = Counter()
         batches = self._read(source)
         self.batches = chain([next(batches)], batches)  # there is always a first, and it settles the layout
 
-    def _in_batches(self, rows: Iterator[Numbered]) -> Iterator[Rows]:
-        sample = list(islice(filter(self._has_data, rows), ROWS_SAMPLED))
-        if not sample and not self.header:
-            raise InvalidBoardError("the file has no rows")
-        self.layout = layout_of(
-            self.header, [row for _, row in sample if row], self._delimiter, self._notation
-        )
-        rows, budget = chain(sample, rows), self._budget
-        size = min(max(_FIELDS_AT_ONCE // len(self.layout.names), ROWS_SAMPLED), _MOST_ROWS_AT_ONCE)
-        least, goes_on = len(sample), True  # the sample is in memory already, and is judged as one batch
-        while goes_on:
-            # One flat list: a list for each row would keep the garbage collector busy.
-            fields, widths, lines = Row(), list[int](), list[int]()
-            for after, row in islice(rows, max(size, least)):
-                fields += row
-                widths.append(len(row))
-                lines.append(after)
-                if budget.is_batch_full and len(lines) >= least:
-                    break
-            least, goes_on = 1, len(lines) >= size or budget.is_batch_full
-            budget.begin_batch()
-            yield self._batch(fields, widths, lines)
-
-    def _batch(self, fields: Row, widths: list[int], lines: list[int]) -> Rows:
-        (_, places, form, turn), width, misfits = self.layout, len(self.layout.names), Faults()
-        # Few batches have a row that is blank, ragged or the header again, so only those are looked through.
-        suspects = {"", " ", "```", *self.header[places[0] : places[0] + 1]}
-        if set(widths) != {width} or not suspects.isdisjoint(fields[places[0] :: width]):
-            rows = [fields[begin:end] for begin, end in pairwise(accumulate(widths, initial=0))]
-            numbered, fields, lines = filter(self._has_data, zip(lines, rows, strict=True)), [], []
-            for after, row in numbered:
-                # A board shows by itself that it is whole. Elsewhere, a lost field may be a part of it.
-                may_be_short = isinstance(form, Boards) and self._delimiter != " " and (turn or 0) < len(row)
-                if not is_blank(row[width:]) or (len(row) < width and not may_be_short):
-                    misfit = f"it has {counted(len(row), 'field')}, not {width}"
-                    misfits[len(lines)] = self._unreadable.pop(after, misfit)
-                fields += row[:width] + [""] * (width - len(row))
-                lines.append(after)
-        columns = [fields[at::width] for at in range(width)]
-        boards, faults = form.read([columns[at] for at in places])
-        turns = np.zeros(len(lines), np.int8) if turn is None else form.alphabet.players(columns[turn])
-        for at in np.flatnonzero(turns == UNKNOWN).tolist():
-            faults[at] = f"its turn is {brief(columns[turn or 0][at])}, which is no player"
-        return Rows(columns, boards, turns, lines, faults | misfits)
-
-    def _has_data(self, numbered: Numbered) -> bool:
-        after, row = numbered
-        if is_blank(row):
-            kind = None if after in self._unreadable else "empty row"
-        elif len(row) == 1 and re.fullmatch(r"```\w*", row[0]):
-            kind = "code fence"
-        else:
-            kind = "repeated header" if row == self.header else None
-        self.passed_over.update([kind] if kind else [])
-        return not kind
-
     def _read(self, source: Any) -> Iterator[Rows]:
         name = source if isinstance(source, str) else str(getattr(source, "name", ""))
-        called, suffix = repr(name) if name else "the file", PurePath(name.lower().removesuffix(".gz")).suffix
+        called = repr(name) if name else "the file"
+        suffix = PurePath(name.lower().removesuffix(".gz")).suffix
         try:
             with ExitStack() as stack:
                 file = stack.enter_context(open(name, "rb")) if isinstance(source, str) else source  # noqa: PTH123
                 if name.lower().endswith(".gz") and not isinstance(file, gzip.GzipFile):
                     file = stack.enter_context(gzip.open(file))
-                if read := _ARRAY_FILES.get(suffix):
-                    self.unit, (self.header, rows) = (
-                        "row",
-                        read(file, self._notation.game.board, self._budget),
-                    )
-                elif suffix == ".json":
-                    whole = io.BufferedReader(Metered(file, self._budget.hold_text))
-                    self.unit, (self.header, rows) = "row", text_files.rows_in_json(whole, self._unreadable)
-                else:
-                    file = io.BufferedReader(Metered(file, self._budget.spend))
-                    text = io.TextIOWrapper(file, json.detect_encoding(file.peek(4)[:4]), newline="")
-                    if suffix in (".jsonl", ".ndjson"):
-                        self.header, rows = text_files.rows_in_json_lines(text, self._unreadable)
-                    else:
-                        rows = self._in_text(text)
-                yield from self._in_batches(rows)
+                yield from self._in_batches(self._rows_in(file, suffix))
         except SymcountError:
             raise
         except UnicodeError as error:
@@ -147,7 +104,25 @@ class Sheet:
             cause = getattr(error, "strerror", None) or error
             raise InvalidArgumentError(f"cannot read {called}: {cause}") from error
 
-    def _in_text(self, file: Iterator[str]) -> Iterator[Numbered]:
+    def _rows_in(self, file: Any, suffix: str) -> Iterator[Numbered]:
+        """Reads the header, and gives the rows that follow it."""
+        if read := _ARRAY_FILES.get(suffix):
+            self.unit = "row"
+            self.header, rows = read(file, self._notation.game.board, self._budget)
+            return rows
+        if suffix == ".json":
+            self.unit = "row"
+            whole = io.BufferedReader(Metered(file, self._budget.hold_text))
+            self.header, rows = text_files.rows_in_json(whole, self._unreadable)
+            return rows
+        metered = io.BufferedReader(Metered(file, self._budget.spend))
+        text = io.TextIOWrapper(metered, json.detect_encoding(metered.peek(4)[:4]), newline="")
+        if suffix in (".jsonl", ".ndjson"):
+            self.header, rows = text_files.rows_in_json_lines(text, self._unreadable)
+            return rows
+        return self._rows_in_text(text)
+
+    def _rows_in_text(self, file: Iterator[str]) -> Iterator[Numbered]:
         first = list(islice(file, ROWS_SAMPLED))
         if table := text_files.rows_in_table(first, file):
             self.titles, self.header, rows = table
@@ -157,7 +132,98 @@ class Sheet:
         sample = list(islice(filter(self._has_data, rows), ROWS_SAMPLED))
         titles, self.header = header_of([row for _, row in sample], self._notation)
         self.titles = [" ".join(row).strip() for _, row in sample[:titles]]
-        return chain(sample[titles + bool(self.header) :], rows)
+        first_data = titles + 1 if self.header else titles
+        return chain(sample[first_data:], rows)
+
+    def _in_batches(self, rows: Iterator[Numbered]) -> Iterator[Rows]:
+        sample = list(islice(filter(self._has_data, rows), ROWS_SAMPLED))
+        if not sample and not self.header:
+            raise InvalidBoardError("the file has no rows")
+        self.layout = layout_of(
+            self.header, [row for _, row in sample if row], self._delimiter, self._notation
+        )
+        rows = chain(sample, rows)
+        size = min(max(_FIELDS_AT_ONCE // len(self.layout.names), ROWS_SAMPLED), _MOST_ROWS_AT_ONCE)
+        fewest = len(sample)  # the sample is in memory already, and is judged as one batch
+        goes_on = True
+        while goes_on:
+            batch = self._next_batch(rows, fewest, max(size, fewest))
+            goes_on = len(batch.after) >= size or self._budget.is_batch_full
+            fewest = 1
+            self._budget.begin_batch()
+            yield self._with_boards(batch)
+
+    def _next_batch(self, rows: Iterator[Numbered], fewest: int, most: int) -> _Batch:
+        budget = self._budget
+        fields: list[str] = []
+        widths = []
+        lines = []
+        for after, row in islice(rows, most):
+            fields += row
+            widths.append(len(row))
+            lines.append(after)
+            if budget.is_batch_full and len(lines) >= fewest:
+                break
+        return _Batch(fields, widths, lines)
+
+    def _with_boards(self, batch: _Batch) -> Rows:
+        names, places, form, turn = self.layout
+        width = len(names)
+        misfits: Faults = {}
+        if self._may_have_odd_rows(batch):
+            batch, misfits = self._evened(batch)
+        columns = [batch.fields[at::width] for at in range(width)]
+        boards, faults = form.read([columns[at] for at in places])
+        if turn is None:
+            turns = np.zeros(len(batch.after), np.int8)
+        else:
+            turns = form.alphabet.players(columns[turn])
+            for row in np.flatnonzero(turns == UNKNOWN).tolist():
+                faults[row] = f"its turn is {brief(columns[turn][row])}, which is no player"
+        return Rows(columns, boards, turns, batch.after, faults | misfits)
+
+    def _may_have_odd_rows(self, batch: _Batch) -> bool:
+        """A quick test, on one column, for a row that is ragged, blank, a code fence or the header again."""
+        width = len(self.layout.names)
+        at = self.layout.places[0]
+        suspects = {"", " ", "```", *self.header[at : at + 1]}
+        return set(batch.widths) != {width} or not suspects.isdisjoint(batch.fields[at::width])
+
+    def _evened(self, batch: _Batch) -> tuple[_Batch, Faults]:
+        """The rows of data, each cut or padded to the file's width, and the faults of those that misfit."""
+        names, _, form, turn = self.layout
+        width = len(names)
+        # A board shows by itself that it is whole. In any other form, a lost field may be a part of it.
+        may_be_short = isinstance(form, Boards) and self._delimiter != " "
+        fewest_fields = (turn or 0) + 1 if may_be_short else width
+
+        rows = [batch.fields[begin:end] for begin, end in pairwise(accumulate(batch.widths, initial=0))]
+        fields: list[str] = []
+        lines: list[int] = []
+        misfits = {}
+        for after, row in filter(self._has_data, zip(batch.after, rows, strict=True)):
+            if len(row) < fewest_fields or not is_blank(row[width:]):
+                misfit = f"it has {counted(len(row), 'field')}, not {width}"
+                misfits[len(lines)] = self._unreadable.pop(after, misfit)
+            fields += row[:width] + [""] * (width - len(row))
+            lines.append(after)
+        return _Batch(fields, [width] * len(lines), lines), misfits
+
+    def _has_data(self, numbered: Numbered) -> bool:
+        """A row that has none is counted in `passed_over`."""
+        after, row = numbered
+        if is_blank(row):
+            if after in self._unreadable:
+                return True  # so that its fault is reported
+            kind = "empty row"
+        elif len(row) == 1 and re.fullmatch(r"```\w*", row[0]):
+            kind = "code fence"
+        elif row == self.header:
+            kind = "repeated header"
+        else:
+            return True
+        self.passed_over[kind] += 1
+        return False
 
 
 def _not_text(called: str, suffix: str) -> str:

@@ -1,4 +1,7 @@
-"""Finds a column that is only copied, and yet may say who is next.
+"""Finds a column that the layout does not read, and that yet may say who is next.
+
+Say a column "stm" holds "w" and "b". Where X and O have equally many marks, either may be next, so to ignore
+that column could give the wrong labels.
 
 No list of names holds all that people call such a column, so its values decide. It has one value for each
 player, and it is right on every board whose marks show who is next. A name counts only where the values leave
@@ -15,8 +18,9 @@ from symcount._game import Game, start_of
 from symcount._notation.glyphs import MISSING, Cell, mark_of
 from symcount._rules.arrays import Array, endings
 from symcount._rules.text import CODES
-from symcount._sheets.forms import UNKNOWN, Alphabet, Moves, token
-from symcount._sheets.layout import counts_up
+from symcount._sheets.alphabet import UNKNOWN, Alphabet
+from symcount._sheets.fields import counts_up, token
+from symcount._sheets.moves import Moves
 from symcount._sheets.reader import Rows, Sheet
 
 _OF_A_RESULT = re.compile(
@@ -31,6 +35,8 @@ Reading = dict[Cell, int]  # from a column's values to the codes of the players
 
 @dataclass
 class _Suspect:
+    """A column that may say who is next, with what the rows so far show of it."""
+
     is_named_for_a_player: bool
     # For each value, who is usually next in the first row that has it.
     first: dict[Cell, int] = field(default_factory=dict)
@@ -46,14 +52,17 @@ class _Suspect:
         if set(values) <= {1, 2, -1} and UNKNOWN in said:
             said = [1 if value == 1 else -1 for value in values]
         usual = next(iter(self.first.values()), 1)
-        ways = [[usual, -usual], [-usual, usual]]
-        if UNKNOWN not in said:  # the other way, it names who has just moved
-            ways = [said, *[[-code for code in said]] * self.is_named_for_a_player]
+        if UNKNOWN in said:  # the values are no marks, so either may be X
+            ways = [[usual, -usual], [-usual, usual]]
+        elif self.is_named_for_a_player:  # it may also name who has just moved
+            ways = [said, [-code for code in said]]
+        else:
+            ways = [said]
         readings = [dict(zip(values, way, strict=False)) for way in ways]
         return [each for each in readings if all(each[value] == code for value, code in self.proved)]
 
     def is_plausible(self, alphabet: Alphabet) -> bool:
-        """Any two notes would fit two rows, so there must be some sign that the values are players."""
+        """Any two remarks would fit a file of two rows, so something must show that the values are players."""
         values = set(self.first)
         return (
             self.is_named_for_a_player
@@ -68,17 +77,21 @@ class UnreadTurns:
 
     def __init__(self, sheet: Sheet, game: Game) -> None:
         names, places, form, _ = sheet.layout
-        self._start, self._alphabet, self._has_moves = start_of(game), form.alphabet, isinstance(form, Moves)
+        self._start = start_of(game)
+        self._alphabet = form.alphabet
+        self._has_moves = isinstance(form, Moves)
         # After moves, no board can refute a column of winners, so it takes a header to tell the two apart.
-        is_open = game.turns == "XO" and not (self._has_moves and (game.ply or not sheet.header))
+        moves_settle_it = self._has_moves and (game.ply > 0 or not sheet.header)
+        either_may_be_next = game.turns == "XO" and not moves_settle_it
         self._suspects = {
             at: _Suspect(bool(_OF_A_PLAYER.search(name)))
             for at, name in enumerate(map(str.lower, names))
-            if is_open and at not in places and not _OF_A_RESULT.search(name)
+            if either_may_be_next and at not in places and not _OF_A_RESULT.search(name)
         }
 
     def disagreements(self, rows: Rows) -> Iterator[tuple[int, Array, Array]]:
-        """Each column that may still be one of turns, the rows where it has the other player, and who."""
+        """For each column that may still be one of turns: its place, the rows in which it does not name the
+        usual player, and the player that it names in those."""
         for at in [at for at in self._suspects if len(set(rows.columns[at])) > _MOST_VALUES]:
             del self._suspects[at]
         if not self._suspects:
@@ -100,22 +113,31 @@ class UnreadTurns:
                 yield at, differing, said[differing]
 
     def _who_is_next(self, rows: Rows) -> tuple[Array, Array, Array]:
-        """The rows that can tell; who is next if the usual player began; and who must be, or 0 for either."""
-        boards, rules = rows.boards, self._start.rules
-        plies, judged = np.count_nonzero(boards, axis=1), np.ones(len(boards), bool)
+        """Three arrays, with an entry for each row.
+
+        judged: whether the row can tell anything.
+        usual: who is next, if the usual player began.
+        proved: who must be next, because the other has one mark more. It is 0 if either may be.
+        """
+        boards = rows.boards
+        rules = self._start.rules
+        plies = np.count_nonzero(boards, axis=1)
+        judged = np.ones(len(boards), bool)
         judged[list(rows.faults)] = False
-        usual = (CODES[self._start.play.player(0)] * (1 - 2 * (plies % 2))).astype(np.int8)
+        first_player = CODES[self._start.play.player(0)]
+        usual = np.where(plies % 2, -first_player, first_player).astype(np.int8)
         if rules.pieces != "own":
             return judged, usual, np.zeros_like(usual)
         # Once the game is over, files write what they like, and the marks show who has won.
         lead = boards.sum(axis=1)
         judged &= (abs(lead) < 2) & (plies < rules.cells - len(rules.blocked))
         judged &= endings(boards, self._start.play) == 0
-        return judged, usual, np.zeros_like(usual) if self._has_moves else -lead
+        proved = np.zeros_like(usual) if self._has_moves else -lead
+        return judged, usual, proved
 
 
 def _rows_of_each_value(column: Sequence[str], judged: Array) -> dict[Cell, Array]:
-    """In the order in which the values first stand. A blank says nothing."""
+    """The judged rows that hold each value, with the values in order of appearance. Blanks are left out."""
     values = {text: _value(text) for text in set(column)}
     numbers = {value: number for number, value in enumerate(set(values.values()))}
     of_text = {text: numbers[value] for text, value in values.items()}
@@ -126,6 +148,7 @@ def _rows_of_each_value(column: Sequence[str], judged: Array) -> dict[Cell, Arra
 
 
 def _value(text: str) -> Cell:
+    """The field's token, with all spellings of X as one, and all of O."""
     value = token(text)
     return {"X": "x", "O": "o"}.get(mark_of(value) or "", value)
 

@@ -60,7 +60,7 @@ def label_file(
     row is left out. `on_note` is told how the file is read, and what was passed over.
     """
     from symcount._questions.labels.rows import labelled_rows
-    from symcount._sheets.forms import Notation
+    from symcount._sheets.notation import Notation
 
     planner = Planner(engine)
     wanted = _checked_extras(extras)

@@ -19,7 +19,7 @@ from symcount._questions.perfect import value_query
 from symcount._questions.tables import SolvedTable, oriented_of
 from symcount._rules.arrays import Array, marks_of
 from symcount._rules.text import EMPTY, OPPONENT
-from symcount._sheets.forms import Faults
+from symcount._sheets.fields import Faults
 from symcount._views.batches import Batch
 from symcount._views.wording import argument, if_taken, lacking
 

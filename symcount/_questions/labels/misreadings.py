@@ -15,8 +15,10 @@ from symcount._game import Game, start_of
 from symcount._questions.labels.labeller import Labeller
 from symcount._rules.arrays import Array, marks_of
 from symcount._rules.text import OPPONENT, board_text
-from symcount._sheets.forms import UNKNOWN, Moves, Notation
-from symcount._sheets.layout import spans
+from symcount._sheets.alphabet import UNKNOWN
+from symcount._sheets.columns import spans
+from symcount._sheets.moves import Moves
+from symcount._sheets.notation import Notation
 from symcount._sheets.planes import Planes
 from symcount._sheets.reader import Rows, Sheet
 from symcount._sheets.turns import UnreadTurns

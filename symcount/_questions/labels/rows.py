@@ -19,7 +19,9 @@ from symcount._questions.labels.misreadings import (
 )
 from symcount._questions.tables import SolvedTable
 from symcount._sheets.budget import Budget
-from symcount._sheets.forms import Faults, Moves, Notation
+from symcount._sheets.fields import Faults
+from symcount._sheets.moves import Moves
+from symcount._sheets.notation import Notation
 from symcount._sheets.reader import Rows, Sheet
 from symcount._views.batches import Batch
 from symcount._views.wording import argument, counted
