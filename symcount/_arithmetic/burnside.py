@@ -21,7 +21,8 @@ def terms_of(start: Start, up_to: str | None) -> dict[Permutation, int]:
 
 def fixed_in_class(start: Start, marks: str, multiplicity: int) -> int:
     """How many images of a board `start.fixed_by` leaves unchanged. That symmetry is not the identity."""
-    if start.fixed_by is None or multiplicity == start.group_order:  # only the identity fixes these
+    # A board with as many images as there are symmetries is fixed by the identity alone.
+    if start.fixed_by is None or multiplicity == start.group_order:
         return 0
     return sum(image(member, start.fixed_by) == member for member in start.group.images(marks))
 

@@ -5,6 +5,10 @@ turns allow. With own pieces, exactly a!·b! sequences reach a board of a and b 
 reach a board of t marks. The sequences that stop at a ply are those that could have gone on from the ply
 before, less those that are still running.
 
+In tic-tac-toe, 756 boards of 4 marks give 756·2!·2! = 3,024 sequences, and each can go on in 5 ways. Of the
+boards of 5 marks, 1,140 are line-free, and give 1,140·3!·2! = 13,680. So 15,120 - 13,680 = 1,440 games end at
+ply 5.
+
 Wins are derived from that law, so to test the law on the result would show nothing. It fails under `exact`,
 and cannot tell a winning line from a `losing` one.
 """

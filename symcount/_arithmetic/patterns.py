@@ -17,9 +17,11 @@ _LETTERS = {FIRST: "a", SECOND: "b", NOBODY: "e"}
 
 
 class Pattern(NamedTuple):
+    """One marking that stands for its class. It has nothing to do with the rule `pattern`."""
+
     marks: dict[int, Choice]
-    weight: int
-    swapped_weight: int  # for the patterns that are its images with the players exchanged
+    weight: int  # how many images it has, itself included
+    swapped_weight: int  # how many more it has if the players are exchanged
 
     @property
     def name(self) -> str:
@@ -44,5 +46,6 @@ def pattern_classes(
             swapped = {tuple(mark[::-1] for mark in image) for image in images if swappable} - images
             seen |= images | swapped
             classes.append(Pattern(dict(zip(cells, marks, strict=True)), len(images), len(swapped)))
-    # Marks keep lines open, so the fullest pieces tend to be longest. They go first: cores finish together.
+    # A mark keeps lines open and an empty cell closes them, so the patterns with most marks tend to take
+    # longest. They go first, so that the cores finish together.
     return classes[::-1]

@@ -1,6 +1,9 @@
 """Two ways to count exactly past a machine word.
 
-By residues: bound the result, count modulo enough moduli, and join the residues. Or by digits, below.
+- By residues: bound the result, count modulo enough moduli, and join the residues.
+- By digits: keep each number as several 32-bit digits, and carry between them.
+
+Residues take less memory, but need a pass for each modulus.
 """
 
 from __future__ import annotations
@@ -44,8 +47,7 @@ def from_residues(residues: Mapping[int, Sequence[int]], bound: int) -> list[int
 
 # Wide integers in arrays: as many 32-bit digits as they need, least first, on an array's first axis.
 #
-# Digits are summed in 64 bits and then carried, so nothing can wrap. Residues take less
-# memory, and a pass for each modulus.
+# Digits are summed in 64 bits and then carried, so nothing can wrap.
 
 DIGIT_BITS = 32
 

@@ -27,7 +27,8 @@ class Question(Generic[Answer]):
     in_words: finishes the sentence "The method cannot ...".
     arguments: the fields of a `Request` that change the answer. They go into the fingerprint too.
     ignores: features of a game that cannot change the answer, so that a method need not allow them.
-    read_from: the question from whose answer this one is read. The two share their saved work.
+    read_from: the question from whose answer this one is read. The two share their saved work, so the
+        attribute `work` is that question, or else this one.
     is_extra: whether it comes beside other questions, and is given up if it would keep them waiting.
     """
 
@@ -69,6 +70,7 @@ class Request(NamedTuple, Generic[Answer]):
         return {"question": work.name} | {name: arguments[name] for name in work.arguments}
 
 
+# A question, with the function by which one method answers it. `Question.answered_by` makes one.
 Runner = tuple[Question[Any], Callable[[Request[Any], Job], Any]]
 
 GAMES = Question[list[Row]]("games", "count games", "up_to", "depth")
@@ -77,11 +79,14 @@ POSITIONS = Question[list[Row]]("positions", "count positions", "up_to", "depth"
 FILLS = Question[list[FillRow]]("fills", "count fills", "up_to", ignores=("gravity",))
 LISTING = Question[Iterator[Listed]]("listing", "list positions", "up_to", "depth")
 OUTCOMES = Question[Outcomes]("outcomes", "build an outcome table")
+
+# Perfect play. SCORES is the score of every position, and the next four can be read from it.
 SCORES = Question["Store"]("scores", "solve every position")
 VALUE = Question[int]("value", "solve a game", read_from=SCORES)  # the sign of the start's score
 SOLUTION = Question[Solved]("solution", "solve a game", read_from=SCORES)
 ANY_SOLVER_QUESTION = Question[Any]("solver", "solve a game", read_from=SCORES)
 PROOF = Question["ProofText"]("proof", "prove a value", read_from=SCORES)
+# These count the positions by their value, and the games in which no move gives any value away.
 VALUES = Question[list[Row]]("values", "count values", "up_to")
 PERFECT_GAMES = Question[list[Row]]("perfect_games", "count perfect games", "up_to")
 

@@ -32,6 +32,15 @@ def by_outcome(start: Start, counts: Iterable[Sequence[Any]], depth: int = 0) ->
     return rows + [Row()] * (depth + 1 - len(rows))
 
 
+def by_value(start: Start, counts: Iterable[Sequence[int]], depth: int) -> list[Row]:
+    """Turns counts of the positions that the next player loses, draws and wins into rows by winner."""
+    rows = [
+        Row(wins, losses, draws) if start.mover(played) == "X" else Row(losses, wins, draws)
+        for played, (losses, draws, wins) in enumerate(counts)
+    ]
+    return rows + [Row()] * (depth + 1 - len(rows))
+
+
 def finished(start: Start, depth: int) -> list[Row]:
     """The rows of a start whose last move ended the game: one game, of no moves."""
     return by_outcome(start, [[int(ending == start.ending) for ending in start.rules.endings]], depth)
@@ -69,12 +78,3 @@ class Outcomes(Protocol):
 
     def games_from(self, marks: str) -> Sequence[Sequence[int]] | None:
         """The games by their length and their ending, or None for marks that play cannot reach."""
-
-
-def by_value(start: Start, counts: Iterable[Sequence[int]], depth: int) -> list[Row]:
-    """Turns counts of the positions that the next player loses, draws and wins into rows by winner."""
-    rows = [
-        Row(wins, losses, draws) if start.mover(played) == "X" else Row(losses, wins, draws)
-        for played, (losses, draws, wins) in enumerate(counts)
-    ]
-    return rows + [Row()] * (depth + 1 - len(rows))

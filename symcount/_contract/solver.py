@@ -55,7 +55,7 @@ class Solver:
         return sign(self.score(position))
 
     def better_than(self, position: Start, played: int) -> tuple[int, Move] | None:
-        """Whether the position offers more than the sign that the move `played` kept.
+        """Whether the position offers more than `played`, which is the sign that some move has kept.
 
         If it does, this gives the position's own sign and a move that keeps it.
         """
@@ -67,7 +67,10 @@ class Solver:
         return self.solution(position).fastest[0]
 
     def shortcut(self, position: Start, player: str, goal: int, text: "ProofText") -> "Step | None":
-        """Writes the rest of the player's strategy into the proof at once, or gives None if it cannot."""
+        """Writes the rest of the player's strategy into the proof at once, or gives None if it cannot.
+
+        `goal` is 1 for a win and 0 for a draw.
+        """
         return None
 
     @property

@@ -12,7 +12,7 @@ HOUR, DAY = 3600, 86400
 
 
 class Need(NamedTuple):
-    """Such as Need("memo table", 10**9, "entries"). A method that gives a text is giving a refusal."""
+    """Such as Need("memo table", 10**9, "entries"). Every text that it returns is a refusal."""
 
     who: str
     amount: int

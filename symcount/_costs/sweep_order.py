@@ -59,6 +59,7 @@ def _orders(shape: tuple[int, ...], units: Sequence[Unit], lines: Lines) -> Iter
     """The orders worth trying: along each axis, the longest first, and then one that ignores the shape."""
     by_length = sorted(range(len(shape)), key=lambda axis: -shape[axis])
     for outer in by_length:
+        # Each cell's coordinates as a sort key, with the `outer` axis changing most slowly.
         places = [[at[axis] for axis in (outer, *by_length)] for at in product(*map(range, shape))]
         yield tuple(sorted(units, key=lambda unit: min(places[cell] for cell in unit)))
     yield _cuthill_mckee(units, lines)

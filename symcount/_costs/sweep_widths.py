@@ -1,9 +1,15 @@
 """Predicts how many states a sweep has at each level, which is after each unit that it reads.
 
-A *track* is a run of lines that cross a level between the same two units. If tracks were independent, their
-states would multiply. But they share units, and there can be no more states than ways to mark the units that
-are still in play. The model blends the logarithms of those two bounds. It is within about 3x on the fifty
-boards that it was fitted to, but far too high for full boards with short lines.
+A *track* is a pair of units that follow each other in some lines. It crosses the levels between the two. If
+the lines are (0, 3, 6) and (3, 6, 9), the track from 3 to 6 has two lines, and the other two have one each.
+
+There are two bounds on the states at a level:
+- By tracks. A track of n lines has 1 + n states for one player, and 1 + 2n for two. If the tracks that cross
+  the level were independent, their states would multiply.
+- By units. There are no more states than ways to mark the units that are read and still lie on an open line.
+
+The model is linear in the logarithm of the states, with the weights in `_Fit`. It is within about 3x on the
+fifty boards that it was fitted to, but far too high for full boards with short lines.
 """
 
 from collections import Counter
@@ -34,7 +40,9 @@ _BOTH_ON_A_FULL_BOARD = _Fit(2, 2, (1.222, -0.158, -0.344, 0.583))
 def sweep_widths(lines: Sequence[Sequence[int]], units: int, full: bool) -> tuple[list[int], list[int]]:
     """At each level, one player's states, and the pairs of states. A line is its units, in rising order."""
     tracks = Counter(ends for line in lines for ends in pairwise(line))
+    # For each unit at which tracks end, the unit at which the longest of them begins.
     earliest = {after: before for before, after in sorted(tracks, reverse=True)}
+    # At each level: the units on open lines, the tracks that cross it, and the units at which those end.
     in_play = across_levels(spans_in_play(lines), units)
     crossing = across_levels(((*ends, 1) for ends in tracks), units)
     upcoming = across_levels(((before, after, 1) for after, before in earliest.items()), units)
@@ -43,6 +51,7 @@ def sweep_widths(lines: Sequence[Sequence[int]], units: int, full: bool) -> tupl
         spans = ((*ends, log(1 + players * count)) for ends, count in tracks.items())
         for level, by_tracks in enumerate(across_levels(spans, units)):
             by_units = in_play[level] * log(marks)
+            # A smooth minimum of the logarithms of the two bounds.
             blend = by_tracks * by_units / hypot(by_tracks, by_units) if crossing[level] else 0
             fitted = sum(map(mul, weights, (blend, by_units, crossing[level], upcoming[level])))
             yield round(exp(min(max(fitted, blend / 2), by_tracks, by_units, _LARGEST_LOG)))

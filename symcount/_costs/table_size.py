@@ -17,6 +17,7 @@ def arrangements(start: Start, depth: int) -> list[int]:
     """For each depth, the boards that have the right marks and obey gravity, whatever lines they hold."""
     heights = start.room_in_columns
     loose = len(start.empty) - sum(heights)
+    # occupancies[n] counts the ways to choose n cells to fill. Each column adds from 0 to `height` of them.
     occupancies = [comb(loose, filled) for filled in range(depth + 1)]
     for height in heights:
         stop_if_abandoned()
@@ -37,8 +38,9 @@ def survivors(start: Start, depth: int) -> tuple[int, ...]:
     first = board_of(start.marks)
     playable = start.playable
     bits = {mark: [option.bit for option in play.options(mark)] for mark in "XO"}
-    lasting = [min(_PLAYOUTS, _MOST_MOVES // max(depth, 1))] + [0] * depth
-    for _ in range(lasting[0]):
+    playouts = min(_PLAYOUTS, _MOST_MOVES // max(depth, 1))
+    lasting = [playouts] + [0] * depth
+    for _ in range(playouts):
         stop_if_abandoned()
         board = first
         cells = playable.copy()

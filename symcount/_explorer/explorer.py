@@ -15,7 +15,7 @@ from symcount._explorer.models import ModelAnswers
 from symcount._explorer.names import spelled
 from symcount._methods.search.kept_table import KeepsTable
 
-Line = dict[str, Any]
+JsonLine = dict[str, Any]
 
 # Each is a method of `GameAnswers` and of `ModelAnswers`, from moves and an allowance to lines of JSON.
 QUICK_QUESTIONS = ("position", "read")
@@ -35,7 +35,7 @@ class Explorer:
 
     def __init__(self, engine: Engine, names: Sequence[str], read_game: Callable[[str], Game]) -> None:
         self.engine: Engine = _ServersEngine(**vars(engine))
-        self.first_page: Line = {"names": list(names), "game": names[0], "moves": []}
+        self.first_page: JsonLine = {"names": list(names), "game": names[0], "moves": []}
         self._read_game = read_game
         self._models: dict[str, ModelAnswers] = {}
         self._knowledge: dict[object, Knowledge] = {}  # by the rules of a game
@@ -56,7 +56,7 @@ class Explorer:
         self._models[name] = ModelAnswers(graph)
         self.first_page |= {"names": [name, *self.first_page["names"]], "game": name}
 
-    def answer(self, question: str, body: Any, allowance: Allowance) -> Iterator[Line]:
+    def answer(self, question: str, body: Any, allowance: Allowance) -> Iterator[JsonLine]:
         """Bad input is raised before the first line. What is out of reach is the last line."""
         if not isinstance(body, dict) or not isinstance(body.get("game"), str | dict):
             raise InvalidArgumentError('the request needs a "game": a name, or a game file')

@@ -29,13 +29,14 @@ from symcount._rules.rules import LOSING_LINE, NO_LINE
 from symcount._views.captions import cell_of, moves_text, rules_text, status_text
 from symcount._views.derived import odds_of_games
 
-Line = dict[str, Any]
+JsonLine = dict[str, Any]
 Moves = Sequence[Any]
 
-_SECONDS_FOR_ALL_VALUES = 1  # at once, before they are taken one by one
-_SECONDS_FOR_A_REPLY = 1  # to find the best move, and not only one that keeps the value
-_SHARE_FOR_A_BEST_MOVE = 0.25  # the same in a line or in the user's time, as a share of the time that is left
-_SECONDS_FOR_A_FIRST_TURN = 4  # for each reply that is prepared in the user's time
+_SECONDS_FOR_ALL_VALUES = 1  # to find them in one call, before they are taken one by one
+# A move that keeps the value is found first. These limit the further search for the best move.
+_SECONDS_FOR_A_REPLY = 1
+_SHARE_FOR_A_BEST_MOVE = 0.25  # of the time that is left, in `line` and `ponder`
+_SECONDS_FOR_A_FIRST_TURN = 4  # in `ponder`, for each reply in the first round
 _SECONDS_ON_A_LARGE_BOARD = 5
 _MOST_STEPS = 10**8  # to sort a position's moves into classes
 _IMAGES_SHOWN = 12
@@ -71,7 +72,7 @@ class GameAnswers:
         self._start.play(*moves)
         return moves
 
-    def read(self, given: str | Moves) -> Line:
+    def read(self, given: str | Moves) -> JsonLine:
         """Unlike the other questions, it keeps the moves that come before a bad one."""
         moves, fault = legal_beginning(self._start, given) if isinstance(given, str) else (given, None)
         game, steps = self._start, []
@@ -86,7 +87,7 @@ class GameAnswers:
             game = after
         return {"steps": steps, "fault": fault}
 
-    def position(self, moves: Moves, _: Allowance) -> Iterator[Line]:
+    def position(self, moves: Moves, _: Allowance) -> Iterator[JsonLine]:
         game = self._start.play(*moves)
         marks = game.board.replace("/", "")
         canonical = game.canonicalize(game.board)
@@ -105,14 +106,14 @@ class GameAnswers:
             "orbit": sorted(orbit)[:_IMAGES_SHOWN],
         }
 
-    def values(self, moves: Moves, allowance: Allowance) -> Iterator[Line]:
+    def values(self, moves: Moves, allowance: Allowance) -> Iterator[JsonLine]:
         """What is known comes at once. Then every value comes before any distance, which takes far longer."""
         game = self._searched(moves, allowance)
         knowledge, in_order = self._knowledge, likeliest_first(game)
         numbers = {each.key: number for number, each in enumerate(move_classes(game))}
         told: dict[int, object] = {}
 
-        def news(classes: Sequence[MoveClass]) -> Iterator[Line]:
+        def news(classes: Sequence[MoveClass]) -> Iterator[JsonLine]:
             for each in classes:
                 number, verdict = numbers[each.key], knowledge.known(each)
                 if verdict and told.get(number) != verdict:
@@ -131,7 +132,7 @@ class GameAnswers:
                 knowledge.find_distance(each, allowance.engine())
             yield from news([each])
 
-    def counts(self, moves: Moves, allowance: Allowance) -> Iterator[Line]:
+    def counts(self, moves: Moves, allowance: Allowance) -> Iterator[JsonLine]:
         game = self._start.play(*moves)
         children = [each.after for each in move_classes(game)]
         if unfinished := next((child for child in children if not child.outcome), None):
@@ -150,19 +151,19 @@ class GameAnswers:
                 "odds": {name: float(getattr(odds, name)) for name in _OUTCOMES},
             }
 
-    def best(self, moves: Moves, allowance: Allowance) -> Iterator[Line]:
+    def best(self, moves: Moves, allowance: Allowance) -> Iterator[JsonLine]:
         game = self._searched(moves, allowance)
         if game.moves:
             yield _choice_line(self._knowledge.choose(game, allowance, _SECONDS_FOR_A_REPLY))
 
-    def line(self, moves: Moves, allowance: Allowance) -> Iterator[Line]:
+    def line(self, moves: Moves, allowance: Allowance) -> Iterator[JsonLine]:
         game = self._searched(moves, allowance)
         while game.moves:
             choice = self._knowledge.choose(game, allowance, allowance.left * _SHARE_FOR_A_BEST_MOVE)
             yield _choice_line(choice)
             game = game.play(choice.moves[0])
 
-    def ponder(self, moves: Moves, allowance: Allowance) -> Iterator[Line]:
+    def ponder(self, moves: Moves, allowance: Allowance) -> Iterator[JsonLine]:
         """Prepares a reply to each move: first one that keeps the value, and then the best.
 
         The moves take turns of growing length, so that a hard one does not keep the others waiting.
@@ -185,7 +186,7 @@ class GameAnswers:
             self._knowledge.choose(each.after, allowance, allowance.left * _SHARE_FOR_A_BEST_MOVE)
             yield {"class": move_classes(game).index(each)}
 
-    def review(self, moves: Moves, allowance: Allowance) -> Iterator[Line]:
+    def review(self, moves: Moves, allowance: Allowance) -> Iterator[JsonLine]:
         """In rounds of growing length, so that the late moves show while the early ones are searched."""
         game = self._searched((), allowance)
         for seconds in 1, 4, inf:
@@ -214,11 +215,11 @@ class GameAnswers:
         cell = move.lstrip("XO")
         return move.removesuffix(cell) + self._names[int(cell)]
 
-    def _described(self, move: Any) -> Line:
+    def _described(self, move: Any) -> JsonLine:
         return {"name": self._name_of(moves_text([move])), "cells": [cell_of(move)]}
 
     @cached_property
-    def _unchanging(self) -> Line:
+    def _unchanging(self) -> JsonLine:
         """The part of a position's line that is the same throughout a game."""
         game = self._start
         description = json.loads(game.to_json())
@@ -240,12 +241,12 @@ class GameAnswers:
         }
 
 
-def _choice_line(choice: Choice) -> Line:
-    line: Line = {"best": moves_text(choice.moves).split()}
+def _choice_line(choice: Choice) -> JsonLine:
+    line: JsonLine = {"best": moves_text(choice.moves).split()}
     return line if choice.is_best else line | {"only_keeps_value": True}
 
 
-def _ending(game: Game) -> Line | None:
+def _ending(game: Game) -> JsonLine | None:
     """Who won a finished game, the cells of the lines that ended it, and the reason in words."""
     if game.outcome is None:
         return None

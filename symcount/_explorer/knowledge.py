@@ -75,7 +75,8 @@ class Knowledge:
     def __init__(self) -> None:
         self._values: dict[Key, str] = {}  # by the canonical board
         self._distances: dict[Key, int] = {}
-        self._keeping_move: dict[Key, Any] = {}  # by the board as it stands, since they hold its moves
+        # These two hold cells, which differ between images. So they go by the board as it stands.
+        self._keeping_move: dict[Key, Any] = {}
         self._best_moves: dict[Key, Sequence[Any]] = {}
 
     def known(self, move: MoveClass) -> Verdict | None:
@@ -188,8 +189,11 @@ class Knowledge:
         return self._moves_to(game, Verdict(game.turn, min(distances))) if distances else []
 
     def _latest_loss(self, game: Game, suggested: Any, allowance: Allowance) -> list[Any]:
-        """A short search finds a short loss. So a move that outlasts one is likely to hold out longer, and
-        is preferred unless a long defence is known."""
+        """A guess at the best defence. A few moves each get a brief search, which finds any quick loss.
+
+        So a move whose search did not finish is likely to hold out longer. It is preferred, unless another
+        move is known to last for half of the empty cells.
+        """
         classes = sorted(likeliest_first(game), key=lambda each: suggested not in each.moves)
         tried = classes[:_DEFENCES_TRIED]
         for each in tried:

@@ -19,7 +19,7 @@ from symcount._explorer.pictures import guides_of, spots_of
 from symcount._views.board_layout import shape_of
 from symcount._views.wording import counted
 
-Line = dict[str, Any]
+JsonLine = dict[str, Any]
 
 _LONGEST_LINE = 200  # a drawn game with cycles can go on for very long before a position comes again
 _MOVE_NUMBER = re.compile(r"[0-9]+\.")
@@ -57,7 +57,7 @@ class ModelAnswers:
             raise InvalidBoardError(fault)
         return moves
 
-    def read(self, given: str | Sequence[Any]) -> Line:
+    def read(self, given: str | Sequence[Any]) -> JsonLine:
         moves, fault = self._legal_beginning(given)
         steps = [
             {"move": move.name, "name": move.name, "player": _player(board.turn)}
@@ -65,7 +65,7 @@ class ModelAnswers:
         ]
         return {"steps": steps, "fault": fault}
 
-    def position(self, moves: Sequence[_Move], _: Allowance) -> Iterator[Line]:
+    def position(self, moves: Sequence[_Move], _: Allowance) -> Iterator[JsonLine]:
         model, board = self._graph.model, self._boards(moves)[-1]
         legal, spots = self._moves_from(board), spots_of(len(self._cell_names), self._shape)
         yield {
@@ -89,17 +89,17 @@ class ModelAnswers:
             "group_order": self._graph.group_order,
         }
 
-    def values(self, moves: Sequence[_Move], _: Allowance) -> Iterator[Line]:
+    def values(self, moves: Sequence[_Move], _: Allowance) -> Iterator[JsonLine]:
         for number, (move, *_others) in enumerate(self._classes(self._boards(moves)[-1])):
             yield {"class": number, "value": str(_value(move)), "plies": move.group.plies}
 
-    def counts(self, moves: Sequence[_Move], _: Allowance) -> Iterator[Line]:
+    def counts(self, moves: Sequence[_Move], _: Allowance) -> Iterator[JsonLine]:
         raise UnsupportedError("a model's games are counted only from its start")
 
-    def best(self, moves: Sequence[_Move], allowance: Allowance) -> Iterator[Line]:
+    def best(self, moves: Sequence[_Move], allowance: Allowance) -> Iterator[JsonLine]:
         return islice(self.line(moves, allowance), 1)
 
-    def line(self, moves: Sequence[_Move], _: Allowance) -> Iterator[Line]:
+    def line(self, moves: Sequence[_Move], _: Allowance) -> Iterator[JsonLine]:
         """It ends with the game, or where a position comes again."""
         board, seen = self._boards(moves)[-1], set[Board]()
         while self._moves_from(board) and board not in seen and len(seen) < _LONGEST_LINE:
@@ -108,10 +108,10 @@ class ModelAnswers:
             yield {"best": [move.name for move in best]}
             board = best[0].after
 
-    def ponder(self, moves: Sequence[_Move], _: Allowance) -> Iterator[Line]:
+    def ponder(self, moves: Sequence[_Move], _: Allowance) -> Iterator[JsonLine]:
         return iter(())
 
-    def review(self, moves: Sequence[_Move], _: Allowance) -> Iterator[Line]:
+    def review(self, moves: Sequence[_Move], _: Allowance) -> Iterator[JsonLine]:
         for number, (board, move) in enumerate(zip(self._boards(moves), moves, strict=False)):
             best = self._best_moves(board)[0]
             yield {
@@ -193,7 +193,7 @@ def _value(move: _Move) -> int:
     return move.group.value
 
 
-def _described(move: _Move) -> Line:
+def _described(move: _Move) -> JsonLine:
     """Counters and values are text, since JavaScript rounds a number above 2^53."""
     counters = list(map(str, move.after.counters))
     return {"name": move.name, "cells": move.cells, "board": _marks(move.after), "counters": counters}
@@ -213,12 +213,12 @@ def _distinct_names(board: Board, afters: list[Board], cell_names: list[str]) ->
         return "&".join(cell_names[cell] for cell in cells)
 
     def short_name(after: Board) -> tuple[str, list[int]]:
-        filled = changed(after, lambda old, new: old == 0 != new)
+        filled = changed(after, lambda old, new: old == 0 and new != 0)
         return (text(filled), filled) if filled else long_name(after)
 
     def long_name(after: Board) -> tuple[str, list[int]]:
-        emptied = changed(after, lambda old, new: new == 0 != old)
-        marked = changed(after, lambda old, new: old != new != 0)
+        emptied = changed(after, lambda old, new: old != 0 and new == 0)
+        marked = changed(after, lambda old, new: new not in (0, old))
         if emptied:
             return (f"{text(emptied)}-{text(marked)}" if marked else f"x{text(emptied)}"), emptied + marked
         return text(marked) or "pass", marked

@@ -24,6 +24,7 @@ _NAMED_OR_BRACKETED_CELL = re.compile(r"[a-np-wyz][0-9]|\(\s*[0-9]+\s*,\s*[0-9]"
 
 
 def goes_by_columns(game: Game) -> bool:
+    """Whether every cell in play is in a column, so that a column's number names a move."""
     return sum(map(len, game.columns)) + len(game.blocked) == game.cells
 
 

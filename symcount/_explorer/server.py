@@ -106,16 +106,17 @@ async def _streamed(
     body = await read_body(request)
     allowance = Allowance(explorer.engine)
     lines = explorer.answer(question, body, allowance)
-    following = partial(
+    # It runs `next(lines, None)` on one of the threads, with any message worded for the page.
+    next_line = partial(
         asyncio.get_running_loop().run_in_executor, threads, call_for, _PAGE, next, lines, None
     )
     response = web.StreamResponse(headers=_HEADERS | {"Content-Type": "application/x-ndjson"})
     try:
-        line = await following()
+        line = await next_line()
         await response.prepare(request)
         while line is not None:
             await response.write(_encoded(line))
-            line = await following()
+            line = await next_line()
     except SymcountError as fault:
         if not response.prepared:
             return _error(400, str(fault))

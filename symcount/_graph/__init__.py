@@ -18,5 +18,7 @@ To read, in this order:
     search.py            the whole search; numbering.py gives the classes their numbers
     runner.py            chooses between Python and machine code, and checks that they agree
     graph.py             the public questions, which tallies.py, sequences.py, values.py and lookup.py answer
+    work.py              the time and memory of one question, and how its loops are run
+    results.py           what the questions return; arrays.py fills in `GraphArrays`
     compiled/            the same step as expansion.py, in machine code, for large graphs
 """

@@ -70,7 +70,8 @@ class Runner:
 
     @property
     def batch_size(self) -> int:
-        if not self._expander:
+        """The classes in a batch. Each costs a run of the rules for each image that is checked."""
+        if not self._expander:  # a group of more than 8 gets fewer, so that a batch stays brief
             return max(_PYTHON_BATCH * 8 // max(len(self._symmetries), 8), 1)
         images = len(self._symmetries) // (4 if self._trusting else 1) + 1
         return int(_BATCH_WORDS / (images * (self._moves_per_board + 1) * self._model._layout.words)) + 1
@@ -104,6 +105,7 @@ class Runner:
             yield self._noted(self._confirmed(*running.popleft()))
 
     def _noted(self, expansion: Expansion) -> Expansion:
+        """Updates the figures by which later batches are sized and checked."""
         self._classes_done += len(expansion.outcomes)
         self._moves_per_board = max(
             len(expansion.children) / len(expansion.outcomes), self._moves_per_board / 2

@@ -6,6 +6,12 @@ moves. For odds, a weight is a chance times a common denominator, and is shared 
 
 Weights can be of any size. Each is a row of digits of 30 bits, least first, so that neither the product of
 two digits nor a sum over all the moves of a graph can overflow a word.
+
+These names recur:
+
+    live      the classes that sequences of this length reach. `weights` has a row for each
+    degree    a class's number of moves
+    slots     for each class, 1 + its row in the next ply's weights, or 0. It is all zeros between plies
 """
 
 from __future__ import annotations

@@ -64,6 +64,8 @@ class Values:
             self._remember(int(outcomes[won[0]]), forced.plies)
 
     def _forced_set(self, sign: int) -> _ForcedSet:
+        """An empty set for the side that wants this sign. It needs one move into the set, where it is to
+        move. Elsewhere, all of the other side's moves must lead there."""
         graph = self._graph
         is_to_move = graph.turns() == (0 if sign > 0 else 1)
         moves_needed = np.diff(graph.offsets).astype(np.int32)
@@ -117,6 +119,7 @@ def has_cycles(graph: Graph, work: Work) -> bool:
     if _goes_only_onward(graph):
         return False
     # Kahn's algorithm: take away the classes to which no move leads, until none is left or a cycle is.
+    # That is a forced set with the moves reversed: a class joins once all that lead to it have joined.
     work.need(24 * graph.classes, "looking for cycles")
     moves_into = _count_sources(graph, work)
     taken_away = _ForcedSet(graph.offsets, graph.targets, moves_into.astype(np.int32))
@@ -171,6 +174,7 @@ def _work_back(
     members: Array,
     size: int,
 ) -> int:
+    """Counts off the moves into the classes that `joined`. Appends to `members`, and gives its new size."""
     for target in joined:
         for move in range(offsets[target], offsets[target + 1]):
             source = sources[move]

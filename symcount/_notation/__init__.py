@@ -16,9 +16,11 @@ Read in this order. The stages load on first use.
 
     reader.py      runs the stages, and settles whether a 0 is an empty cell or an O
     glyphs.py      turns bytes into text, and knows the characters that people write in a cell
-    splitting.py   finds the cells, by one of the next two files, and explains a text that has none
-    containers.py  finds them in lists and arrays, also where those were pasted as text
-    lines.py       finds them in other text, without the borders and the labels of the axes
+    splitting.py   finds the cells, by way of the next four files, and explains a text that has none
+    containers.py  finds them in lists and arrays
+    pasted.py      makes lists of text such as "[[1, 0], [0, 2]]"
+    lines.py       picks the lines of any other text, without the borders and the labels of the axes
+    rows.py        cuts those lines into cells
     by_columns.py  reorders cells that were listed by columns
     marks.py       gives each cell its mark, by custom or by the caller's `marks`
 
@@ -80,9 +82,13 @@ def read_marks(
     if not (is_plain and (cells := _in_own_notation(board, rules.shape))):
         from symcount._notation.reader import read
 
-        checked = check and (lambda each: check(with_blocked_cells(each, rules)))
-        with lacking(*(() if writing else ("marks", "order", "turn"))):
-            cells = read(board, rules.shape, checked, may_be_illegal, marks, order)
+        def check_reading(reading: str) -> None:
+            if check:
+                check(with_blocked_cells(reading, rules))
+
+        options_not_taken = () if writing else ("marks", "order", "turn")
+        with lacking(*options_not_taken):
+            cells = read(board, rules.shape, check_reading, may_be_illegal, marks, order)
     return with_blocked_cells(cells, rules)
 
 

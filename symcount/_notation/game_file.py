@@ -1,4 +1,10 @@
-"""Game files: a game as JSON, read and written."""
+"""Game files: a game as JSON, read and written. docs/boards.md describes the format.
+
+    {"shape": [5, 5], "k": 4}                  the arguments of `Game.grid`
+    {"cells": 3, "lines": [[0, 1], [1, 2]]}    the arguments of `Game`
+
+Either kind may also have variants, such as "misere", and a position, as "board" and "turn".
+"""
 
 import json
 import re
@@ -32,27 +38,38 @@ def read_game(source: str | bytes) -> Start:
 def _game_in(source: str | bytes) -> Start:
     fields = _parse(decode(source, "game file", InvalidGameError))
     if isinstance(fields, dict) and "game" in fields and fields.keys().isdisjoint(_all_keys()):
-        fields = fields["game"]
+        fields = fields["game"]  # a command's output, which holds its game
     if not isinstance(fields, dict):
         raise InvalidGameError(f"a game must be a JSON object, such as {_EXAMPLE}, not {brief(fields)}")
     _check_version(fields.get("version", VERSION))
     _check_keys(fields)
-    arguments = {key: value for key, value in fields.items() if key not in _COMMON_KEYS}
-    rules = (grid_rules if "shape" in fields else custom_rules)(read_cells, **arguments)
-    if not isinstance(whole_group := fields.get("all_symmetries", False), bool):
-        raise InvalidGameError(f'"all_symmetries" must be true or false, not {brief(whole_group)}')
-    if whole_group:
-        from symcount._rules.automorphisms import with_whole_group
-
-        rules = with_whole_group(rules)
-    board, turn = fields.get("board"), fields.get("turn")
+    rules = _rules_in(fields)
+    board = fields.get("board")
+    turn = fields.get("turn")
     if turn not in (None, "X", "O", "x", "o"):
         raise InvalidGameError(f'"turn" must be "X" or "O", not {brief(turn)}')
     return read_position(Play(rules), rules.empty_board if board is None else board, turn, Writing())
 
 
+def _rules_in(fields: dict[str, Any]) -> Rules:
+    arguments = {key: value for key, value in fields.items() if key not in _COMMON_KEYS}
+    build = grid_rules if "shape" in fields else custom_rules
+    rules = build(read_cells, **arguments)
+    whole_group = fields.get("all_symmetries", False)
+    if not isinstance(whole_group, bool):
+        raise InvalidGameError(f'"all_symmetries" must be true or false, not {brief(whole_group)}')
+    if whole_group:
+        from symcount._rules.automorphisms import with_whole_group
+
+        rules = with_whole_group(rules)
+    return rules
+
+
 def version_for(rules: Rules) -> int:
-    """The earliest that can hold these rules, for a game file and for a saved table."""
+    """The earliest version that can hold these rules, for a game file and for a saved table.
+
+    Version 1 has no variant but `misere`. Version 2 adds the other variants, and version 3 adds `points`.
+    """
     if rules.points:
         return 3
     return 2 if rules.variants.keys() - {"misere"} else 1
@@ -73,6 +90,7 @@ def write_game(start: Start) -> str:
         arguments["points"] = rules.points
     if rules.all_symmetries:
         arguments["all_symmetries"] = True
+    # "misere" is written even when it is false: a stored proof must match this text key for key.
     fields = {"version": version_for(rules), **arguments, "misere": False, **rules.variants}
     fields |= {"board": board_text(start.marks, rules.shape), "turn": start.turn}
     return json.dumps(fields, separators=(",", ":"))
@@ -154,7 +172,8 @@ def _check_keys(fields: dict[str, Any]) -> None:
             'a game file has either "shape", for a grid, or "cells" and "lines", for a custom game; '
             f"this one has {'both' if 'shape' in fields else 'neither'}"
         )
-    kind, allowed = ("a grid", _grid_keys()) if "shape" in fields else ("a custom game", _custom_keys())
+    kind = "a grid" if "shape" in fields else "a custom game"
+    allowed = _grid_keys() if "shape" in fields else _custom_keys()
     for key in fields:
         if key not in allowed + _COMMON_KEYS:
             raise InvalidGameError(f"{key!r} does not apply to {kind}, which takes {', '.join(allowed)}")

@@ -131,9 +131,10 @@ def _numbering(labels: dict[int, int], shape: tuple[int, ...], has_empties: bool
     from_one = [cell + 1 for cell in from_zero]
     rows = [from_one[first : first + shape[-1]] for first in from_zero[:: shape[-1]]]
     keypad = [number for row in reversed(rows) for number in row]
-    for numbering in () if has_empties else (from_one, from_zero, keypad):
-        if all(numbering[at] == number for at, number in labels.items()):
-            return numbering
+    if not has_empties:  # a board that numbers its empty cells has no other mark for them
+        for numbering in (from_one, from_zero, keypad):
+            if all(numbering[at] == number for at, number in labels.items()):
+                return numbering
     at = next((at for at, number in labels.items() if number not in _CODES), min(labels))
     raise InvalidBoardError(
         f"cannot tell what {brief(labels[at])} at {place(at, shape)} means: numbers must be the codes "

@@ -1,4 +1,11 @@
-"""One move as people write it: a cell for `Game.play`, or a column for `Game.drop`."""
+"""One move as people write it: a cell for `Game.play`, or a column for `Game.drop`.
+
+A cell is its number, its coordinates from the top left, or a name as in chess. On 3x3, these are one cell:
+
+    6      (2, 0)      "a1"
+
+With either piece, a move also has its mark: "X6", "Oa1" or (6, "O").
+"""
 
 import re
 from collections.abc import Iterable, Sequence, Set
@@ -11,15 +18,18 @@ from symcount._rules.rules import Rules
 from symcount._views.wording import argument, if_taken
 
 _NAMED_CELL = re.compile(r"([a-z])([0-9]+)", re.ASCII | re.IGNORECASE)
+# "4", "1,2" or "(1, 2)". The closing bracket is needed just if there is an opening one.
 _NUMBERS = re.compile(r"([(\[])?\s*+(-?[0-9]++(?:\s*+,\s*+-?[0-9]++)*+)\s*+(?(1)[)\]])")
-_MARKED = re.compile(r"([XOxo])(.+)")
-_PAIR = re.compile(r"""[(\[]\s*+(\w++)\s*+,\s*+['"]?([XOxo])['"]?\s*+[)\]]""")  # as Python or JSON prints it
+_MARKED = re.compile(r"([XOxo])(.+)")  # "X4"
+_PAIR = re.compile(r"""[(\[]\s*+(\w++)\s*+,\s*+['"]?([XOxo])['"]?\s*+[)\]]""")  # "(4, 'O')"
 
 
 def cells_of(item: Any, shape: tuple[int, ...]) -> list[int]:
     """One cell, or those that a text such as "b2 a3" lists."""
-    is_listed = isinstance(item, str) and not _NUMBERS.fullmatch(item.strip())
-    return [cell_of(cell, shape) for cell in (is_listed and listed_cells(item)) or [item]]
+    may_list_several = isinstance(item, str) and not _NUMBERS.fullmatch(item.strip())
+    if may_list_several and (words := listed_cells(item)):
+        return [cell_of(word, shape) for word in words]
+    return [cell_of(item, shape)]
 
 
 def cell_of(move: Any, shape: tuple[int, ...]) -> int:
@@ -46,7 +56,8 @@ def _cell_in_text(text: str, shape: tuple[int, ...]) -> int:
     if len(shape) != 2:
         raise InvalidArgumentError(f"a name such as {brief(text)} needs a grid of two axes; give a number")
     height, width = shape
-    column, row = ascii_lowercase.index(named[1].lower()), _number(named[2])
+    column = ascii_lowercase.index(named[1].lower())
+    row = _number(named[2])
     if column >= width or not 1 <= row <= height:
         raise InvalidBoardError(
             f"there is no cell {brief(text)}: columns are a to {ascii_lowercase[:width][-1]}, "
@@ -74,8 +85,12 @@ def _cell_at(coordinates: Sequence[Any], shape: tuple[int, ...]) -> int:
 
 
 def drops(columns: Any, rules: Rules, first: int) -> list[tuple[int, str]]:
-    """Each column's number, which may yet be out of range, and its mark, unless the rules decide that."""
-    with_marks, count = rules.pieces == "either", len(rules.columns)
+    """Each move as a column's number and a mark. `first` is the number of the first column.
+
+    The number may be out of range. The mark is "" unless the players may put either piece.
+    """
+    with_marks = rules.pieces == "either"
+    count = len(rules.columns)
     if isinstance(columns, bytes | Set) or not isinstance(columns, Iterable):
         example = "X4 O4" if with_marks else "4453"
         raise InvalidArgumentError(
@@ -114,7 +129,7 @@ def _column(column: Any, first: int, count: int) -> int:
 
 
 def _number(word: str) -> int:
-    """Nine digits are out of range already, and int() refuses thousands."""
+    """A long number is cut to nine digits. That is still out of range, and int() refuses a very long one."""
     size = int(word.lstrip("-0")[:9] or "0")
     return -size if word.startswith("-") else size
 

@@ -11,7 +11,7 @@ from symcount._notation.splitting import Shape, split_lists, split_text
 from symcount._rules.text import board_text
 from symcount._views.wording import argument, if_taken
 
-Check = Callable[[str], object] | None
+Check = Callable[[str], object]  # raises `InvalidBoardError` for marks that play cannot reach
 
 
 def read(board: object, shape: Shape, check: Check, may_be_illegal: bool, marks: object, order: str) -> str:
@@ -39,8 +39,7 @@ def read(board: object, shape: Shape, check: Check, may_be_illegal: bool, marks:
 def _fault_of(marks: str, check: Check) -> str | None:
     """Why play cannot reach these marks, or None."""
     try:
-        if check:
-            check(marks)
+        check(marks)
     except InvalidBoardError as fault:
         return str(fault)
     return None

@@ -7,19 +7,12 @@ from math import prod
 from typing import NamedTuple
 
 from symcount._errors import MAX_CELLS, InvalidBoardError, brief
-from symcount._notation.containers import (
-    CellRow,
-    cell_of,
-    fitted,
-    is_pasted,
-    parse,
-    rows_of,
-    token_of,
-    unescaped,
-)
+from symcount._notation.containers import CellRow, as_cell, fitted, rows_of, token_of
 from symcount._notation.glyphs import Cell, is_long_cell, is_word, mark_of, plain
-from symcount._notation.lines import line_choices, row_choices, trimmed_choices
+from symcount._notation.lines import line_choices
 from symcount._notation.marks import ADVICE, Legend, with_marks
+from symcount._notation.pasted import is_pasted, parse, unescaped
+from symcount._notation.rows import row_choices, trimmed_choices
 from symcount._rules.text import EMPTY
 from symcount._views.wording import if_taken, method
 
@@ -29,7 +22,8 @@ Shape = tuple[int, ...]
 _SPARE_CHARACTERS = 20_000
 _CHARACTERS_PER_CELL = 100
 
-# A Markdown code fence, a comment, or the line by which Excel names its delimiter.
+# A Markdown code fence, a comment, or the line by which Excel names its delimiter. A "#" may also be a
+# blocked cell, so a comment must hold two letters in a row that are not both marks.
 _NOT_THE_BOARD = re.compile(
     r"^[ \t]*+(?:```\w*+|(?:#+|//) (?=.*(?![xobe]{2})[a-z]{2}).*|sep=.)[ \t]*+(?:\n|\Z)",
     re.MULTILINE | re.IGNORECASE,
@@ -55,7 +49,7 @@ def split_text(text: str, shape: Shape) -> Split:
 
 
 def split_lists(board: object, shape: Shape, legend: Legend | None = None) -> Split:
-    rows = rows_of(board, token_of if legend else cell_of)
+    rows = rows_of(board, token_of if legend else as_cell)
     items = [item for row in rows for item in row.cells]
     if not items:
         raise InvalidBoardError(f"no board given: the list is empty; {ADVICE}")

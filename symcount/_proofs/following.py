@@ -2,6 +2,15 @@
 
 A position does not tell the order of its marks. So this looks for an order in which the strategy would have
 played just those marks. Any such order will do: the proof holds for it, and goes on from there.
+
+These are the parts of each kind of node, as docs/proofs.md gives them. A step is [moves, node, symmetry].
+
+    ["replies", step, ...]                            the first move of each step is the reply that it answers
+    ["threat", default step, [also, *step], ...]      such a step serves for the replies in `also` too
+    ["pairs", pairs, sets node]
+    ["sets", sets, [cells, answer, pairs, sets node], ...]    any of the `cells` gets this answer
+    ["on_top", pairs]
+    ["potential"]
 """
 
 from collections import Counter
@@ -95,7 +104,7 @@ def _steps(
     if kind == "threat":
         default, *answers = parts
     else:
-        # `replies` is a threat with no default, in which no step `also` serves other replies than its own.
+        # A `replies` node reads as a threat that has no default step, and whose `also` lists are empty.
         default = None
         answers = [[[], *step] for step in parts]
     listed = {
@@ -141,7 +150,7 @@ def _on_top(
     partners = {a: b for pair in pairs for a, b in (pair, pair[::-1])}
     for column in start.rules.columns:
         free = [cell for cell in column if (board[cell] == EMPTY or cell in added) and cell not in partners]
-        partners |= zip(free[::2], free[1::2], strict=False)
+        partners |= zip(free[::2], free[1::2], strict=False)  # from the bottom, two by two
     owed = [partners.get(cell) for cell in theirs if board[partners.get(cell, cell)] != player]
     return owed[0] if len(owed) == 1 and owed[0] is not None and board[owed[0]] == EMPTY else None
 
@@ -177,7 +186,10 @@ def _by_pairing(
         owed = {cell for cell in answers if board[cell] == EMPTY} | ({move} - {_ANY_MOVE})
         if len(owed) > 1 or not unplayed.isdisjoint(answers):
             continue
-        sets, *choices = [[]] if sets_node is None else text[sets_node][1:]
+        if sets_node is None:
+            sets, choices = [], []
+        else:
+            _, sets, *choices = text[sets_node]
         in_play = {cell for cells in sets for cell in cells}.difference(*pairs)
         unplayed = unplayed & in_play
         move = max(owed, default=_ANY_MOVE)

@@ -118,19 +118,20 @@ def _search(rules: Rules) -> tuple[list[Permutation], float]:
 def _permutations_of_twins(rules: Rules) -> int:
     """A quick lower bound on the order, for the games on which the search is slowest.
 
-    Cells that rest on none and carry none can change places if the same sets of other cells complete
-    their lines.
+    Two cells are *twins* if the same sets of other cells complete their lines, and if neither is in a column
+    with another cell. Any permutation of a set of twins is a symmetry.
     """
-    heights = {cell: len(column) for column in rules.columns for cell in column}
-    rests: list[set[tuple[int, int]]] = [set() for _ in range(rules.cells)]
+    column_sizes = {cell: len(column) for column in rules.columns for cell in column}
+    # For each cell, each line through it: its kind, and its other cells as bits.
+    completions: list[set[tuple[int, int]]] = [set() for _ in range(rules.cells)]
     for line in rules.ending_lines:
         mask = sum(1 << cell for cell in line.cells)
         for cell in line.cells:
-            rests[cell].add((line.ending, mask ^ 1 << cell))
+            completions[cell].add((line.ending, mask ^ 1 << cell))
     twins = Counter(
-        (cell in heights, frozenset(rest))
-        for cell, rest in enumerate(rests)
-        if heights.get(cell, 1) == 1 and cell not in rules.blocked and not rules.exact
+        (cell in column_sizes, frozenset(completions[cell]))
+        for cell in range(rules.cells)
+        if column_sizes.get(cell, 1) == 1 and cell not in rules.blocked and not rules.exact
     )
     return prod(map(factorial, twins.values()))
 

@@ -108,7 +108,10 @@ class Grid(NamedTuple):
         return sum(at * self._stride(axis) for axis, at in enumerate(point)) if is_inside else None
 
     def _everywhere(self, figures: Iterable[list[list[int]]]) -> set[Cells]:
-        """Each figure wherever it fits and does not wrap onto itself. A figure is [axis][point]."""
+        """Each figure wherever it fits and does not wrap onto itself.
+
+        A figure lists its points' coordinates axis by axis, so a row of three is [[0, 0, 0], [0, 1, 2]].
+        """
         found = set()
         for figure in figures:
             for offsets in product(*map(self._places, range(len(figure)), figure)):

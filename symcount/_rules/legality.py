@@ -106,9 +106,10 @@ def _check_alternation(lead: int, turn: str | None, counts: str) -> None:
 
 
 def _check_support(rules: Rules, marks: str) -> None:
-    floating = [cell for cell, lower in rules.below.items() if marks[cell] != EMPTY == marks[lower]]
+    stacked = rules.below.items()
+    floating = [upper for upper, lower in stacked if marks[upper] != EMPTY and marks[lower] == EMPTY]
     if floating:
-        hanging = not any(marks[cell] == EMPTY != marks[lower] for cell, lower in rules.below.items())
+        hanging = not any(marks[upper] == EMPTY and marks[lower] != EMPTY for upper, lower in stacked)
         hint = "the rows look upside down: write the top row first" if hanging else "the cell below is empty"
         raise InvalidBoardError(f"floating mark at {place(min(floating), rules.shape)}; {hint}")
 

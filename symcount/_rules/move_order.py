@@ -23,7 +23,8 @@ _MAX_WORK = 4_000_000
 _WORK_PER_STEP = 8
 
 Stacks = tuple[str, ...]  # the marks of each column. The last mark of each is taken first
-# A search yields once for each step, with the size of that step. It yields 0 on success, and ends on failure.
+# A search yields once for each step, so that several can take turns. What it yields is a measure of that
+# step's work, such as the number of stacks that are left. It yields 0 on success, and ends on failure.
 Search = Iterator[int]
 
 
@@ -36,13 +37,13 @@ def any_has_move_order(play: Play, boards: Iterable[str], ply: int) -> bool:
     work = 0
     while searches:
         for search in searches.copy():
-            left = next(search, None)
-            if left is None:
+            step = next(search, None)
+            if step is None:
                 searches.remove(search)
                 continue
-            if left == 0:
+            if step == 0:
                 return True
-            work += left + _WORK_PER_STEP
+            work += step + _WORK_PER_STEP
             if work > _MAX_WORK:
                 way = "drop" if play.rules.columns else "play"
                 raise TooLargeError(
@@ -72,7 +73,7 @@ def _taking_back(play: Play, marks: str, ply: int) -> Search:
         else:  # runs that do not touch can be built in any order, so it is enough to try those that do
             cells = _touching(runs)
         for cell in cells:
-            yield len(runs) + len(rules.lines) // 8
+            yield len(runs) + len(rules.lines) // 8  # the next test looks at every line, but briefly
             before = marks[:cell] + EMPTY + marks[cell + 1 :]
             if before not in seen and not play.completed(board_of(before), marks[cell]):
                 seen.add(before)
@@ -130,7 +131,13 @@ def _search(words: list[str], turns: str) -> Search:
 
 
 def _can_balance(stacks: Stacks, player: str) -> bool:
-    """`player` is always level or one mark ahead, so the other stacks must offset the swings of each."""
+    """False if the stacks cannot be emptied by alternate turns, with `player` first. True proves nothing.
+
+    Among all the marks taken so far, `player` is always level or one ahead. So whenever one stack's marks put
+    the opponent ahead by n, the other stacks must put `player` ahead by n, and the same the other way with
+    one to spare. A stack's *swing* is X's greatest lead in it plus O's. Add the stack's own lead to both
+    sides of each condition, and they become these two bounds on its swing.
+    """
     for_x, for_o, swings = zip(*map(_leads, stacks), strict=True)
     own, others = (sum(for_x), sum(for_o)) if player == "X" else (sum(for_o), sum(for_x))
     return bool(max(swings) <= min(own, others + 1))

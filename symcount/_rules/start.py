@@ -165,7 +165,7 @@ class Start:
         return tuple(zip(firsts, seconds, strict=True))
 
     def markings(self, depth: int) -> int:
-        """The ways to mark the cells that have been played by this depth."""
+        """In how many ways the marks of `depth` moves can lie on a given set of `depth` cells."""
         return 1 << depth if self.rules.pieces == "either" else comb(depth, self.most_marks[depth][0])
 
     def score(self, depth: int, ending: int) -> int:

@@ -20,7 +20,7 @@ def compose(first: Permutation, then: Permutation) -> Permutation:
 
 
 def inverse(permutation: Permutation, identity: Permutation | None = None) -> Permutation:
-    """Given the identity, the result shares its numbers, which take most of the memory."""
+    """If `identity` is given, the result reuses its int objects. New ones would take most of the memory."""
     return tuple(sorted(identity or range(len(permutation)), key=permutation.__getitem__))
 
 
@@ -30,12 +30,6 @@ def image(marks: str, permutation: Permutation) -> str:
     for mark, cell in zip(marks, permutation, strict=True):
         moved[cell] = mark
     return "".join(moved)
-
-
-# A group of cell permutations, held as a chain of stabilizers so that it need not be listed.
-#
-# sympy has such chains too, but it cannot stop once a group is too large, and small games must not pay
-# for its import.
 
 
 class _Level:
@@ -52,7 +46,9 @@ class _Level:
 class Group:
     """A group of permutations, as the chain of stabilizers that the Schreier-Sims algorithm builds.
 
-    Each element is a product of one member of each level's transversal.
+    Each element is a product of one member of each level's transversal, so the group need not be listed.
+    sympy has such chains too, but it cannot stop once a group is too large, and small games must not pay
+    for its import.
     """
 
     def __init__(self, cells: int, generators: Iterable[Permutation] = ()) -> None:
@@ -108,7 +104,10 @@ class Group:
         return ("".join(read(board)) for read in readers for board in halfway)
 
     def _meetings(self, source: str, target: str) -> Iterator[tuple[list[Permutation], Permutation]]:
-        """Each outer half, with the inner halves that bring `source` to where it starts for `target`."""
+        """Meets in the middle: each outer half, with the inner halves that complete it.
+
+        An inner half completes it if it carries `source` to the board that the outer one carries to `target`.
+        """
         inners, outers = self.halves
         leading_to: dict[str, list[Permutation]] = {}
         for inner in inners:
@@ -139,6 +138,8 @@ class Group:
         return permutation == self._identity
 
     def _add(self, generator: Permutation, depth: int) -> None:
+        """Extends the base cell's orbit at this depth. Two ways to reach one cell differ by an element that
+        fixes the base, a Schreier generator, and that is added one level down."""
         if self._sifts(generator, depth):
             return
         if depth == len(self._levels):
@@ -180,7 +181,7 @@ def elements(group: Group) -> tuple[Permutation, ...]:
 
 
 def list_bytes(symmetries: int, cells: int) -> int:
-    """The memory that so many take in a list."""
+    """The memory of a list of so many permutations."""
     return symmetries * (48 + 8 * cells)
 
 
@@ -191,14 +192,15 @@ def conjugacy_classes(group: Group) -> dict[Permutation, int]:
     To save memory, an element is kept as its two halves, and is looked up by its images of the base cells.
     """
     base = _base_cells(group)
-    conjugators = [([redo.index(cell) for cell in base], redo) for redo in group.generators]
+    # Each generator g, with the cells that it takes to the base. From those, g∘h gives the key of g∘h∘g⁻¹.
+    conjugators = [(g, [g.index(cell) for cell in base]) for g in group.generators]
     unseen = {tuple(outer[inner[c]] for c in base): (inner, outer) for inner, outer in product(*group.halves)}
     sizes: dict[Permutation, int] = {}
     for key in sorted(unseen):
         if key in unseen:
             members = [unseen.pop(key)]
             for inner, outer in members:
-                conjugates = {tuple(redo[outer[inner[c]]] for c in undone) for undone, redo in conjugators}
+                conjugates = {tuple(g[outer[inner[c]]] for c in sources) for g, sources in conjugators}
                 members += [unseen.pop(conjugate) for conjugate in conjugates if conjugate in unseen]
             sizes[compose(*members[0])] = len(members)
     return sizes

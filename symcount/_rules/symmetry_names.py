@@ -37,13 +37,7 @@ def _motion(symmetry: Permutation, class_size: int, rules: Rules) -> str | None:
     order = lcm(*map(len, cycles(symmetry)))
     if order == 1 or not rules.grid or (axes := _axes(symmetry, rules.shape, rules.grid.wrap)) is None:
         return None
-    # Axis i has two rays, 2i and 2i + 1, and the motion permutes them. A cycle of axes leaves one direction
-    # unmoved, unless it brings a ray back reversed.
-    images = [(2 * to, 2 * to + 1)[::sign] for to, sign in axes]
-    rays = cycles(tuple(ray for pair in images for ray in pair))
-    kept = sum(ray[0] ^ 1 not in ray for ray in rays) // 2
-    turn = lcm(*map(len, rays))
-    moved = len(axes) - kept
+    moved, turn = _without_shift(axes)
     if moved == 0:
         return "shift"
     if moved == 1:
@@ -57,12 +51,30 @@ def _motion(symmetry: Permutation, class_size: int, rules: Rules) -> str | None:
     return name if order == turn else f"{name} and shift"
 
 
+def _without_shift(axes: Axes) -> tuple[int, int]:
+    """How many dimensions the motion moves, and its order, if any shift is left out.
+
+    A reflection moves one dimension, and a turn moves two. Axis i has two *rays*, 2i forward and 2i + 1
+    backward, and the motion permutes the rays. A cycle of axes leaves one direction unmoved, unless it brings
+    a ray back reversed. If it does not, it shows as two cycles of rays, each without the other's opposites.
+    """
+    images: list[int] = []
+    for to, sign in axes:
+        forward, backward = 2 * to, 2 * to + 1
+        images += (forward, backward) if sign > 0 else (backward, forward)
+    ray_cycles = cycles(tuple(images))
+    unreversed = [cycle for cycle in ray_cycles if cycle[0] ^ 1 not in cycle]  # ray ^ 1 is its opposite
+    return len(axes) - len(unreversed) // 2, lcm(*map(len, ray_cycles))
+
+
 def _reflection(axes: Axes, class_size: int) -> str:
     if any(to != axis for axis, (to, _) in enumerate(axes)):
         return "diagonal reflection"
     if class_size > 1 or len(axes) > len(_MIRRORS):
         return "straight reflection"
-    return f"{_MIRRORS[[sign for _, sign in axes].index(-1) - len(axes)]} reflection"
+    mirrors = _MIRRORS[-len(axes) :]  # a flat grid has no front and back
+    reversed_axis = [sign for _, sign in axes].index(-1)
+    return f"{mirrors[reversed_axis]} reflection"
 
 
 def _axes(symmetry: Permutation, shape: tuple[int, ...], wrap: bool) -> Axes | None:

@@ -92,6 +92,7 @@ class Checkpoint:
             "table": None if table is None else {"dtype": table.dtype.str, "shape": table.shape},
         }
         line = json.dumps(header).encode()
+        # Spaces pad the line, so that the table that follows is aligned when it is mapped.
         line += b" " * (-(len(line) + 1) % _ALIGNMENT) + b"\n"
         path = self._find(task)[0]
         parts: list[Any] = [line] if table is None else [line, table.reshape(-1).view(np.uint8).data]
@@ -172,5 +173,5 @@ def _read_if_whole(path: Path) -> _WholeFile | None:
 
 
 def _result(path: Path, header: dict[str, Any], offset: int, digest: bytes) -> Result:
-    table = header["table"] and SavedArray(path, header, offset, digest)
+    table = SavedArray(path, header, offset, digest) if header["table"] else None
     return Result([int(figure, 16) for figure in header["figures"]], table)

@@ -94,9 +94,8 @@ def _table(result: Result) -> StoredArray:
     return result.table
 
 
-_checked: WeakKeyDictionary[Any, set[str]] = (
-    WeakKeyDictionary()
-)  # for each client, the workers that have passed
+# For each client, the workers that have passed `check_newcomers`.
+_checked: WeakKeyDictionary[Any, set[str]] = WeakKeyDictionary()
 
 
 class Worker(NamedTuple):

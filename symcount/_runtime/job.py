@@ -99,6 +99,7 @@ class Job(Resources):
 
         `held` bytes are already in use, and no task has a use for more than `enough`.
         """
+        # Threads share one copy of what is held. On a cluster, each task may have a copy of its own.
         held_for_each = held if self.engine.cluster else held // self.threads
         share = min(self.task_memory - held_for_each, enough)
         all_memory = min(self.memory - held, enough)

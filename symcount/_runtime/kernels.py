@@ -68,7 +68,7 @@ def borrowing(function: Function) -> Function:
 
 
 def subroutine(function: Function) -> Function:
-    """The same, for other kernels to call. It is compiled once, and cached as a part of them."""
+    """Like `borrowing`, but only kernels can call it. It is compiled once, and cached as a part of them."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
     return cast(Function, numba.njit(error_model="numpy", **options)(function))
 
@@ -157,8 +157,10 @@ def _remove_others(folder: Path) -> None:
 
 @cache
 def _is_as_on_disk(module: str) -> bool:
-    """Asked as each module of kernels is imported. A process that outlives an upgrade may hold a mix of old
-    and new source, which no digest describes."""
+    """Whether the running source is still that on disk. `module` serves only to have it asked once for each.
+
+    A process that outlives an upgrade may hold a mix of old and new source, which no digest describes.
+    """
     return not source_was_edited()
 
 

@@ -35,7 +35,7 @@ def _ulimit_room() -> list[int]:
 
 
 # Each file of a limit, with the line of memory.stat that counts against it. Past `memory.high`, the
-# kernel slows a process to a crawl.
+# system slows a process to a crawl.
 _MEMORY_LIMITS = {"memory.max": "anon", "memory.high": "anon", "memory.limit_in_bytes": "total_rss"}
 _NO_LIMIT = 1 << 62
 
@@ -86,7 +86,7 @@ def _control_groups(controller: str, root: Path) -> Iterator[Path]:
 
 
 def _used(folder: Path, key: str) -> int:
-    """Leaves out the file cache, which the kernel gives back on demand."""
+    """Leaves out the file cache, which the system gives back on demand."""
     with suppress(OSError, KeyError):
         return int(dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))[key])
     return 0

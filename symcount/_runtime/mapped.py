@@ -28,7 +28,8 @@ class MappedArray:
             mapped = np.memmap(self.path, self._dtype, "c", self._offset, self._shape)
         except (FileNotFoundError, ValueError) as error:
             raise self._spoilt() from error
-        # Windows cannot delete a file that is mapped, so this object outlives the mapping.
+        # Windows cannot delete a file that is mapped, so this object must outlive the mapping. The finalizer
+        # does nothing, but it holds a reference to this object for as long as the mapping lasts.
         weakref.finalize(mapped.base, id, self)
         return np.asarray(mapped)
 

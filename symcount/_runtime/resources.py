@@ -25,6 +25,7 @@ compiling: list[str] = []
 _ALWAYS_AFFORDABLE = 8 << 20
 
 
+# It is given the name of a stage, the steps that are done, and their total if that is known.
 Progress = Callable[[str, int, int | None], object]
 
 

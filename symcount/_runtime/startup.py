@@ -20,6 +20,8 @@ _IMPORTED_AT = time.time()
 
 
 class Kernels(NamedTuple):
+    """Where a method's kernels are, and how long they take to compile."""
+
     package: str  # the name of the method's package
     file: str  # any file in its folder
     compile_seconds: float

@@ -164,4 +164,6 @@ def aligned(kind: type, *shape: int) -> Array:
     """Zeros that begin on a cache line."""
     size = int(np.prod(shape))
     space: Array = np.zeros(size + 64, kind)
-    return space[-space.ctypes.data % 64 // space.itemsize :][:size].reshape(shape)
+    bytes_to_a_line = -space.ctypes.data % 64
+    first = bytes_to_a_line // space.itemsize
+    return space[first : first + size].reshape(shape)

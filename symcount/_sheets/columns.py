@@ -78,7 +78,7 @@ def find_position(names: Row, columns: Sequence[Column], delimiter: str, notatio
 
 
 def form_of(column: Column, notation: Notation) -> type[Boards | Moves] | None:
-    """What one column holds. Digits that are both are a board, unless the caller has numbered moves from 0."""
+    """What one column holds. Digits that could be either are a board, unless the caller gave `first=0`."""
     has_moves = most(notation.moves(text) is not None for text in some_of(column))
     if most(map(notation.is_board, some_of(column))) and not (has_moves and notation.first == 0):
         return Boards

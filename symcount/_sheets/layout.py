@@ -75,7 +75,7 @@ def _named_turn(
 
 
 def _places_of_items(items: list[str], names: Row, width: int) -> list[list[int]]:
-    """The columns of each item in the `columns` option: a number from 1, a name, or a range such as "2-10"."""
+    """The places of each item in the `columns` option: a number from 1, a name, or a range such as "2-10"."""
     place_of: dict[str, int] = {}
     for at, name in enumerate(names):
         if name:

@@ -1,6 +1,6 @@
 """From a file to batches of rows with their boards. The file's name says its format.
 
-A format needs only to give a header and rows of text, each with its number. `Sheet._rows_in` picks the format.
+A format need only give a header and numbered rows of text. `Sheet._rows_in` picks the format.
 """
 
 import gzip
@@ -46,7 +46,7 @@ _UNREADABLE = (OSError, EOFError, ValueError, ImportError, RuntimeError, BadZipF
 
 
 class Rows(NamedTuple):
-    """A batch of rows. The board of a row that has a fault means nothing, and the row may have lost fields."""
+    """A batch of rows. If a row has a fault, its board means nothing, and it may have lost fields."""
 
     columns: list[list[str]]
     boards: Array
@@ -56,7 +56,7 @@ class Rows(NamedTuple):
 
 
 class _Batch(NamedTuple):
-    """Rows as they were read. Their fields are in one list: a list each would keep the garbage collector busy."""
+    """Rows as they were read, in one list of fields. A list for each would tax the garbage collector."""
 
     fields: list[str]
     widths: list[int]

@@ -62,7 +62,7 @@ class _Suspect:
         return [each for each in readings if all(each[value] == code for value, code in self.proved)]
 
     def is_plausible(self, alphabet: Alphabet) -> bool:
-        """Any two remarks would fit a file of two rows, so something must show that the values are players."""
+        """Any two values would fit two rows, so something must show that these are players."""
         values = set(self.first)
         return (
             self.is_named_for_a_player

@@ -1,6 +1,7 @@
 """The generating function for the fills of a strip of fixed width, by the transfer-matrix method.
 
 A *fill* has an X or an O on every cell. The strip is `width` x n, and the function covers every n at once.
+It is the series of a(n)·zⁿ, where a(n) counts the fills of length n, written as a ratio of two polynomials.
 
 Why the formula is proved, and not fitted:
 - Read the strip a column at a time. All that later columns need to know is how far each line has come, so
@@ -118,15 +119,19 @@ def _merged(matrix: Matrix) -> Matrix:
 
 
 def cost_of(matrix: Matrix, strip: Strip) -> tuple[float, int]:
-    """The seconds and bytes of its rational function. The recurrence is nearly as long as there are states,
-    and a coefficient has half as many bits."""
+    """A forecast of the seconds and bytes that `rational_function` takes.
+
+    It assumes that the recurrence has about three terms for every four states, and that a coefficient has
+    half as many bits as the recurrence has terms.
+    """
     states = len(matrix)
     moves = sum(map(len, matrix))
     order = 3 * states // 4 + 1
     powers_of_t = order * strip.width // 2 + 1 if strip.by_marks else 1
     guessed_bits = powers_of_t * (order // 2 + 8)
     proved_bits = powers_of_t * strip.width * (order + states) if strip.by_marks else guessed_bits
-    guess = (guessed_bits // 31 + 2) * 2 * states * (_STEP_SECONDS + (moves + 4 * order) * _ENTRY_SECONDS)
+    primes = guessed_bits // 31 + 2
+    guess = primes * 2 * states * (_STEP_SECONDS + (moves + 4 * order) * _ENTRY_SECONDS)
     proof = order * moves * (_ADDITION_SECONDS + proved_bits * _BIT_SECONDS)
     terms = order * powers_of_t
     return (

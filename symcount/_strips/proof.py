@@ -44,6 +44,8 @@ def _numerator(denominator: Polynomial, matrix: Matrix, strip: Strip) -> Polynom
     bits = largest.bit_length() + 1 if strip.by_marks else 0
     constants = (sum(c << bits * xs for xs, c in enumerate(row)) for row in denominator)
 
+    # After step n, `vector` is the sum of Q[i]·Mⁿ⁻ⁱ·1 over i <= n, where Q is the denominator. So its entry
+    # for the start is the coefficient of zⁿ in the product.
     numerator = []
     vector = [0] * states
     for n, constant in enumerate(chain(constants, repeat(0, states - 1))):
@@ -93,6 +95,8 @@ def guess_denominator(matrix: Matrix, t: int) -> list[int]:
             modulus = 1
         inverse = pow(modulus, -1, prime)
         half = prime // 2
+        # The multiples of `modulus` that make each coefficient agree with this prime too. They are taken
+        # nearest to 0, since a coefficient may be negative.
         steps = [
             ((r - q % prime) * inverse + half) % prime - half for r, q in zip(residues, known, strict=True)
         ]

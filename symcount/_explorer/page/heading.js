@@ -28,7 +28,10 @@ export function drawPositionsValue(text) {
   byId("value").textContent = text === "draw" ? "a draw with perfect play" : text;
 }
 
-/** They are only dimmed. A disabled button would lose the focus, and a click that a queued move makes good. */
+/**
+ * A button that has nothing to do is only dimmed. If it were disabled, it would lose the focus. It would also
+ * drop a click on "Back" that comes while the move to take back is still in the queue.
+ */
 export function drawButtons() {
   const { node, position } = view();
   byId("start").ariaDisabled = String(!node.parent);

@@ -75,6 +75,7 @@ function moveItem(node) {
   const { name, player } = node.step;
   const side = position.players.indexOf(player);
   const [sign, meaning] = annotation(node);
+  const shortName = player.replace("Player ", "P");
   const move = button(
     {
       class: node.review?.better ? "move mistake" : "move",
@@ -86,7 +87,7 @@ function moveItem(node) {
     () => jumpTo(node),
     html("span", { class: "number" }, `${node.number}.`),
     position.players.length > 1
-      ? html("span", { class: `side side-${side}` }, player.replace("layer ", ""))
+      ? html("span", { class: `side side-${side}` }, shortName)
       : "",
     html("span", { class: "name" }, name),
     html("span", { class: "sign" }, sign),

@@ -70,6 +70,7 @@ export function drawCells(picture, position, guides = []) {
  */
 function drawLine(line, corners, kind) {
   const points = line.map((cell) => corners[cell].map((each) => each + MIDDLE));
+  // Each point's distance from the one before it. For the first point, that is the last one.
   const [gap, ...steps] = points.map(([x, y], place) => {
     const [fromX, fromY] = points[(place || points.length) - 1];
     return Math.hypot(x - fromX, y - fromY);

@@ -16,6 +16,7 @@ To read, in this order:
     board_type.py   `Board` in machine code; constants.py does the same for lists, sets and dicts
     kernels.py      images, the check of the symmetries, and the hash table of numbering.py
     words.py        the steps of those kernels
+    llvm.py         small steps that these files share when they write LLVM's instructions
 """
 
 # Two threads that enter Numba by different modules deadlock, so this folder uses the usual one first.

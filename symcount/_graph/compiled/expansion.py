@@ -36,15 +36,22 @@ class CompiledExpander:
         if self._order == 1:
             return Expansion(answers.outcomes, multiplicities, answers.offsets, answers.children)
         images = self._room_for_images(len(boards))
-        nothing = np.zeros_like(images[:1])
+        # `find_images` works from the images of a nearby board. For these boards, that is the code 0.
+        images_of_zero = np.zeros_like(images[:1])
         self._kernels.find_images(
-            self._images_of_bit, nothing, np.array([0, len(boards)]), boards, np.empty_like(boards), images
+            self._images_of_bit,
+            images_of_zero,
+            np.array([0, len(boards)]),
+            boards,
+            np.empty_like(boards),
+            images,
         )
         self._kernels.count_images(images, self._order, multiplicities)
 
         least = np.empty_like(answers.children)
         images_of_children = self._room_for_images(answers.offsets[checked])
-        for rows, kept in ((slice(checked), images_of_children), (slice(checked, None), nothing[:0])):
+        no_room = images_of_zero[:0]  # after a board that is not checked, only the least image is kept
+        for rows, kept in ((slice(checked), images_of_children), (slice(checked, None), no_room)):
             self._kernels.find_images(
                 self._images_of_bit,
                 images[rows],

@@ -121,6 +121,7 @@ def _consumer(function: Any, use: Any, generator: Any, may_be_returned: bool) ->
         called = guard(get_definition, function, use.value.func)
         if isinstance(called, ir.Global) and any(called.value is f for f in (all, any, sum, *_TAKING_A_LIST)):
             return called.value
+    # Numba casts a value just before it returns it. A generator that `moves` returns is read at once too.
     if may_be_returned and _is_assigned(use, "cast") and use.value.value == generator:
         return list
     raise errors.UnsupportedError(

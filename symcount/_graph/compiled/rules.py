@@ -83,7 +83,7 @@ def _compiled_loop(model: Model, translator: Translator) -> Any:
     def loop(boards: Array, outcomes: Array, offsets: Array, sink: Array) -> None:
         for row in range(len(outcomes)):
             board = board_at(board_type, boards, row, sink)
-            before = sink[0]
+            before = sink[0]  # how many boards the sink holds; board_type.py draws it
             result = outcome_word(outcome(board))
             if result == UNFINISHED:
                 emit_moves(board)
