@@ -86,9 +86,7 @@ function moveItem(node) {
     },
     () => jumpTo(node),
     html("span", { class: "number" }, `${node.number}.`),
-    position.players.length > 1
-      ? html("span", { class: `side side-${side}` }, shortName)
-      : "",
+    position.players.length > 1 ? html("span", { class: `side side-${side}` }, shortName) : "",
     html("span", { class: "name" }, name),
     html("span", { class: "sign" }, sign),
   );
