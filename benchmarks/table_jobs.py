@@ -39,6 +39,7 @@ def lookup() -> Iterator[Timed]:
 @contextmanager
 def odds_between(game: Game, x: str, o: str) -> Iterator[Timed]:
     symcount.solved_table(Game.grid((3, 3)), engine=Engine("layers"))["." * 9]
+    symcount.play_odds(Game.grid((3, 3)), x="perfect", engine=Engine("layers"))
     yield Timed(lambda: str(symcount.play_odds(game, x=x, o=o).x_wins))
 
 

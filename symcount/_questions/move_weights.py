@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 
+from symcount._contract.rows import Row
 from symcount._errors import InvalidArgumentError, InvalidBoardError, brief
 from symcount._game import Game, start_of
 from symcount._notation import read_move
@@ -28,28 +29,36 @@ from symcount._rules.rules import Rules
 from symcount._rules.start import Move, Start
 from symcount._rules.text import board_text
 from symcount._runtime.resources import Resources
-from symcount._tables.oriented import Oriented
+from symcount._tables.shard_store import ShardStore
 from symcount._walks.policy_graph import Policy
-from symcount._walks.policy_odds import BEST_RESPONSE, MEMORY
+from symcount._walks.policy_odds import BEST_RESPONSE, MEMORY, odds_between
 
 
-def policies_of(
+def odds_of_players(
     game: Game, players: Mapping[str, str | Callable[[Game], Any]], engine: Engine, resources: Resources
-) -> dict[str, Policy | None]:
-    """The policy of each side, for `play_odds`."""
+) -> list[Row]:
+    """The rows of `play_odds`, for each side's player."""
     start = start_of(game)
-    names = [player for player in players.values() if isinstance(player, str)]
+    names = {side: player for side, player in players.items() if isinstance(player, str)}
+    respects_symmetry = len(names) == 2  # a user's function may not
     named: dict[str, Policy | None] = {"random": lambda _, legal: legal, "best": BEST_RESPONSE}
-    if need_a_table := set(names) - named.keys():
-        table = _whole_table(game, replace(engine, progress=resources.report))
+    if need_a_table := set(names.values()) - named.keys():
+        table = oriented_of(_whole_table(game, replace(engine, progress=resources.report)), start)
+        if respects_symmetry and "best" not in names.values() and isinstance(table.store, ShardStore):
+            from symcount._walks.table_odds import odds_by_table  # which loads Numba
+
+            sights = {side: _sight(name, start) for side, name in names.items()}
+            if rows := odds_by_table(start, table.store, sights, resources):
+                return rows
         for name in need_a_table:
-            named[name] = _policy_by_table(name, oriented_of(table, start), engine)
-    elif len(names) == 2:
+            named[name] = partial(table.best_within, plies=_sight(name, start), threads=engine.threads)
+    elif respects_symmetry:
         MEMORY.require_room_for_every_move(start, merges=True, resources=resources)
-    return {
+    policies = {
         side: named[player] if isinstance(player, str) else partial(_asked, player, start, resources)
         for side, player in players.items()
     }
+    return odds_between(start, policies, merges=respects_symmetry, resources=resources)
 
 
 def _whole_table(game: Game, engine: Engine) -> SolvedTable:
@@ -60,11 +69,13 @@ def _whole_table(game: Game, engine: Engine) -> SolvedTable:
     return solved_table(game, engine=engine)
 
 
-def _policy_by_table(name: str, table: Oriented, engine: Engine) -> Policy:
+def _sight(name: str, start: Start) -> int:
+    """How many plies the player sees ahead. One who sees to the end of the game is perfect."""
+    if name == "random":
+        return 0
     if name == "perfect":
-        return lambda boards, legal: table.labels(boards, threads=engine.threads).best.reshape(legal.shape)
-    plies = min(int(name.removeprefix("depth-")), len(table.start.empty))
-    return partial(table.best_within, plies=plies, threads=engine.threads)
+        return len(start.empty)
+    return min(int(name.removeprefix("depth-")), len(start.empty))
 
 
 def chances_from(policy: Callable[[Array], Any], rules: Rules, boards: Array, legal: Array) -> Array:

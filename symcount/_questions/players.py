@@ -46,15 +46,12 @@ def play_odds(
     if names == ["random", "random"]:
         with lacking("max_ply"):
             return random_play_odds(game, engine=engine)
-    from symcount._questions.move_weights import policies_of
+    from symcount._questions.move_weights import odds_of_players
     from symcount._walks.policy_graph import ALLOWS
-    from symcount._walks.policy_odds import odds_between
 
     ALLOWS.require(start, "play_odds")
     with advising_symmetries(start), planner.resources() as resources:
-        policies = policies_of(game, players, planner.engine, resources)
-        respects_symmetry = len(names) == 2  # a user's function may not
-        rows = odds_between(start, policies, merges=respects_symmetry, resources=resources)
+        rows = odds_of_players(game, players, planner.engine, resources)
     return tally_of_sequences(start, rows, Fraction)
 
 

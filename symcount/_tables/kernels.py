@@ -85,17 +85,26 @@ def look_up(
 
 @subroutine
 def _score(key: int, firsts: int, scores: Array, index: Array, choose: Array, is_any: bool) -> int:
-    """Finds the shard of `key`, and in it the rank of the pattern whose first side's marks are `firsts`."""
+    entry = entry_of(key, firsts, index, choose, is_any)
+    return UNREACHED if entry == VACANT else int(scores[np.uint64(entry)])
+
+
+@subroutine
+def entry_of(key: int, firsts: int, index: Array, choose: Array, is_any: bool) -> int:
+    """Where a board's score stands, or VACANT.
+
+    It finds the shard of `key`, and in it the rank of the pattern whose first side's marks are `firsts`.
+    """
     begin = index[_slot(index, key), BEGIN]
     if begin == VACANT:
-        return UNREACHED
+        return VACANT
     rank = ones = 0
     while firsts:
         ones += 1
         place = count_ones(key & ((firsts & -firsts) - 1))
         rank += 1 << place if is_any else choose[np.uint64(place), np.uint64(ones)]
         firsts &= firsts - 1
-    return int(scores[np.uint64(begin + rank)])
+    return int(begin + rank)
 
 
 @subroutine

@@ -52,7 +52,7 @@ class ShardStore:
             first,
             new_bits,
             self.scores,
-            *self._kernel_tables,
+            *self.kernel_tables,
             images,
         )
         return scores, after
@@ -60,7 +60,7 @@ class ShardStore:
     __getstate__ = without_cache
 
     @cached_property
-    def _kernel_tables(self) -> tuple[Array, Array, Array, Array]:
+    def kernel_tables(self) -> tuple[Array, Array, Array, Array]:
         """`moved`, `index`, `choose` and `ones`, as `kernels` describes them."""
         from symcount._tables.kernels import ANY, VACANT, index_shards
 

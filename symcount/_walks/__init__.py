@@ -9,6 +9,7 @@ For two players that follow policies, in this order:
 
     policy_graph        the positions that their moves reach, ply by ply
     policy_odds         the exact odds of the game, for `play_odds`
+    table_odds          the same odds in one compiled pass, for players who go by a dense table
     policy_evaluation   a policy's odds against three opponents, in floats, for `evaluate_policy`
     random_play         the chance of each position at one ply, for `sample_positions`
 

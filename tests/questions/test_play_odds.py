@@ -43,10 +43,12 @@ def test_any_two_players_agree_with_the_oracle(case, x, o):
     players = {"x": x, "o": "random" if x == o == "best" else o}
     ours = {"lopsided": lambda game: lopsided(game.board.replace("/", ""), game.moves)}
     theirs = {"lopsided": lambda board: lopsided(board, list(case.rules.moves(board)))}
-    found = play_odds(case.game, **{side: ours.get(name, name) for side, name in players.items()})
-    assert asdict(found) == case.oracle.play_odds(
-        **{side: theirs.get(name, name) for side, name in players.items()}
-    )
+    expected = case.oracle.play_odds(**{side: theirs.get(name, name) for side, name in players.items()})
+    for method in "memo", "layers":  # their tables are walked in different ways
+        found = play_odds(
+            case.game, **{side: ours.get(name, name) for side, name in players.items()}, engine=Engine(method)
+        )
+        assert asdict(found) == expected
 
 
 @pytest.mark.parametrize(
@@ -84,8 +86,20 @@ def test_tic_tac_toe(x, o):
 )
 def test_players_with_a_depth_follow_every_rule(variant):
     case = grid((2, 4), **{"k": 3} | variant)
-    for x, o in ("depth-1", "depth-2"), ("depth-3", "depth-4"):
-        assert asdict(play_odds(case.game, x=x, o=o)) == case.oracle.play_odds(x=x, o=o)
+    for x, o in ("depth-1", "depth-2"), ("depth-3", "depth-4"), ("random", "perfect"):
+        expected = case.oracle.play_odds(x=x, o=o)
+        for method in "memo", "layers":
+            assert asdict(play_odds(case.game, x=x, o=o, engine=Engine(method))) == expected
+
+
+@pytest.mark.parametrize("moves", [(0,), (0, 5), (0, 5, 6), (3, 6)])
+def test_a_dense_table_serves_later_positions_and_their_images(moves):
+    game = Game.grid((3, 4), 3)
+    later = game.play(*moves)
+    expected = play_odds(later, x="depth-1", o="depth-3", engine=Engine("memo"))
+    for earlier in game, game.play(0):
+        engine = Engine(table=solved_table(earlier, engine=Engine("layers")))
+        assert play_odds(later, x="depth-1", o="depth-3", engine=engine) == expected
 
 
 def test_a_player_who_sees_to_the_end_is_perfect():
