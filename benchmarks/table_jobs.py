@@ -125,7 +125,7 @@ JOBS: list[Job] = [
     Job("5x4 tables, the same", in_a_folder(partial(save_load_and_use, Game.grid((5, 4)), 2)), repeats=1),
     *players("4x4 tables", FOUR, "X against random O", o="random"),
     *players("4x4 k=3 tables", Game.grid((4, 4), 3), "X and O"),
-    *players("19 hexagons tables", hexagons(), "X and O"),
+    *(job._replace(repeats=1) for job in players("19 hexagons tables", hexagons(), "X and O")),
 ]
 
 if __name__ == "__main__":

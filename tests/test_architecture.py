@@ -252,6 +252,7 @@ def test_the_command_line_uses_only_the_public_api_the_views_and_the_comparison_
 def test_each_folder_says_what_to_read():
     """Its `__init__.py` names every file in it."""
     folders = (
+        "_cli _views "
         "_arithmetic _contract _costs _planner _proofs _questions _questions/labels _rules _tables _walks"
     )
     for folder in folders.split():

@@ -1,4 +1,35 @@
-"""The command line as a process: how it starts and stops, and the message and status for each way to end."""
+"""The command line. It turns a command's words into calls of the public API, and prints what they return.
+
+It counts nothing itself. `_views/` makes the tables, records and pictures that it prints.
+
+This file is the process: how it starts and stops, and the message and the exit status for each way to end.
+To follow a command such as `symcount games 4x4`, read these next, in order:
+
+    parser      the commands, the options that each takes, and the function that answers it
+    options     every option, with its help
+    values      reads an option's value, such as 1e6 or 3xN
+    games       from the options to a `Game`
+    asking      from the options to an `Engine`, and from a question to its result
+    exact       the commands that have one exact result, such as `games`, `odds` and `solve`
+    output      the heading, and the choice of table, JSON or CSV
+
+Several commands share these:
+
+    limits      how a whole command keeps to its time and memory limits
+    players     the players of `--x` and `--o`
+    files       reads the files that the user names, and opens the output
+    rows        writes a stream of rows, for `export` and `label`
+    models      loads the user's `Model`, for `graph` and `explore`
+
+The other commands each have a file of their own name: canon, estimate, explore, export, formula, graph,
+label, moves, report, review and sequence. `table` also has `prove`. Two commands have more files:
+
+    listed, sampled, picture    `export` of fills and games, of a sample, and as SVG
+    findings                    the questions that `report` asks
+
+To add an option, put it in `options`, and name it in `parser` under each command that takes it. To add a
+command, give it a `Command` in `parser`, and a function of the parsed options, which are called `args`.
+"""
 
 import errno
 import gc
@@ -34,14 +65,20 @@ from symcount._cli.parser import parse, useful_options
 from symcount._views.whole_file import clean_up_and_exit
 from symcount._views.wording import arguments_as_options, lower, try_one_of
 
-_WAKE_SECONDS = 0.05
+# The exit statuses.
+OK, FAILED, BAD_INPUT, TOO_LARGE = range(4)
+
+_WAKE_SECONDS = 0.05  # how often the main thread looks for signals, and asks the watchdog
 # How a user, a closed terminal, a timer or a batch system ends a process. Windows has only some of them.
 _ENDING_SIGNALS = "SIGINT SIGTERM SIGHUP SIGQUIT SIGBREAK SIGALRM SIGXCPU SIGUSR1 SIGUSR2"
 
 
 def main() -> NoReturn:
-    """Python handles signals on the main thread, and only between calls into C. So the command runs
-    on another thread, where a long sort or the compiler can neither delay Ctrl-C nor swallow it."""
+    """The entry point of the `symcount` program.
+
+    Python handles signals on the main thread, and only between calls into C. So the command runs on another
+    thread, where a long sort or the compiler can neither delay Ctrl-C nor swallow it.
+    """
     # Imports take a tenth less time with fewer collections, and nothing here has a use for BLAS's threads.
     gc.set_threshold(50_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -74,12 +111,9 @@ def _end_now(status: int, message: str) -> NoReturn:
     clean_up_and_exit(status, f"symcount: {message}\n".encode())
 
 
-OK, FAILED, BAD_INPUT, TOO_LARGE = range(4)
-
-
 def run(words: Sequence[str], watchdog: Watchdog | None = None) -> int:
     """Runs one command, prints any error, and gives the exit status."""
-    sys.set_int_max_str_digits(0)
+    sys.set_int_max_str_digits(0)  # a count may have any number of digits
     if sys.stdout is None:
         return _fail("cannot write: standard output is closed", FAILED)
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -135,9 +169,11 @@ def _answer(args: Namespace, watchdog: Watchdog | None) -> None:
 def _refuse_to_write_over_an_input(args: Namespace) -> None:
     """Files are compared, and not their names, so a link or a redirection hides nothing."""
     if args.output not in (None, "-"):
-        output, name = _identity(os.path.realpath(args.output)), f"-o {args.output!r}"
-    elif "file" in args:  # it would read its own rows without end
-        output, name = _identity(sys.stdout), "standard output"
+        output = _identity(os.path.realpath(args.output))
+        name = f"-o {args.output!r}"
+    elif "file" in args:  # `label`, which would read its own rows without end
+        output = _identity(sys.stdout)
+        name = "standard output"
     else:
         return
     inputs = {
@@ -150,12 +186,13 @@ def _refuse_to_write_over_an_input(args: Namespace) -> None:
         if not (output and path):
             continue
         # The library expands a ~ that the shell left alone.
-        if output in map(_identity, [sys.stdin] if path == "-" else [path, os.path.expanduser(path)]):  # noqa: PTH111
+        spellings = [sys.stdin] if path == "-" else [path, os.path.expanduser(path)]  # noqa: PTH111
+        if output in map(_identity, spellings):
             raise InvalidArgumentError(f"{name} is the {what} that this command reads; write to another file")
 
 
 def _is_a_file_name(game: str | None) -> bool:
-    """A size or a name wins over a file."""
+    """Whether GAME names a file. A size or a game's name is taken as that, even if a file has it too."""
     if game is None or read_size(game):
         return False
     try:
@@ -166,7 +203,7 @@ def _is_a_file_name(game: str | None) -> bool:
 
 
 def _identity(file: str | TextIO | None) -> tuple[int, int] | None:
-    """None unless it is a regular file: a terminal or /dev/null can be both read and written."""
+    """The device and inode of a regular file. Anything else, such as a terminal, may be read and written."""
     with suppress(OSError, ValueError):
         if file is not None:
             status = Path(file).stat() if isinstance(file, str) else os.fstat(file.fileno())

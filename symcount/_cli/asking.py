@@ -1,4 +1,4 @@
-"""Makes a command's `Engine`, puts its question, and words what `--verify` and `--forecast` find."""
+"""Makes a command's `Engine`, calls the library with it, and handles `--verify` and `--forecast`."""
 
 from argparse import Namespace
 from collections.abc import Callable, Iterator
@@ -17,6 +17,7 @@ _CONNECT_SECONDS = 10
 
 @contextmanager
 def engine_from(args: Namespace) -> Iterator[Engine]:
+    """The engine that the options describe. Any connection to a cluster lasts as long as this block."""
     engine = Engine(
         method=args.method or "auto",
         threads=args.threads,
@@ -64,28 +65,31 @@ def _connect(address: str) -> Any:
 
 
 class Reply(NamedTuple):
+    """The result of a question, with what is to be said beside it."""
+
     result: Any
-    verdict: dict[str, Any]  # how it was checked, for JSON
-    notes: list[str]  # the same in words
+    verdict: dict[str, Any]  # further keys for JSON, which say how the result was checked
+    notes: list[str]  # the same in sentences
 
 
 def ask(question: Callable[..., Any], game: Game, engine: Engine, verified: bool, **arguments: Any) -> Reply:
+    """Calls `question`, a public function. If it is to be `verified`, a second method must agree."""
     with with_progress(engine) as watched:
         if not verified:
             return Reply(question(game, engine=watched, **arguments), {}, [])
         try:
             checked = verify(question, game, engine=watched, **arguments)
-        except TooLargeError as alone:
-            if not (alone.forecast and alone.forecast.fits):
+        except TooLargeError as refusal:
+            first_method_fits = refusal.forecast and refusal.forecast.fits
+            if not first_method_fits:
                 raise
-            advice = f"{alone.advice}. " if alone.advice else ""
+            advice = f"{refusal.advice}. " if refusal.advice else ""
             raise TooLargeError(
-                f"cannot verify: {alone.cause}", f"{advice}Leave out --verify for an unchecked result"
+                f"cannot verify: {refusal.cause}", f"{advice}Leave out --verify for an unchecked result"
             ) from None
     verdict = {"verified": True, "methods": checked.methods, "by_checksum": checked.by_checksum}
-    return Reply(
-        checked.result, verdict, [_agreement(checked.methods, checked.by_checksum)] if checked.methods else []
-    )
+    notes = [_agreement(checked.methods, checked.by_checksum)] if checked.methods else []
+    return Reply(checked.result, verdict, notes)
 
 
 def show_forecast(
@@ -108,4 +112,6 @@ def _agreement(methods: tuple[str, ...], by_checksum: bool) -> str:
         agreed = f"each figure was computed by two of {', '.join(methods)}"
     else:
         agreed = f"computed by {methods[0]}, and again by {methods[1]}"
-    return f"Verified: {agreed}{', as a checksum of all the rows' if by_checksum else ''}."
+    if by_checksum:
+        agreed += ", as a checksum of all the rows"
+    return f"Verified: {agreed}."

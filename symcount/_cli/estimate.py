@@ -1,4 +1,4 @@
-"""`symcount estimate games|odds|fill`."""
+"""`symcount estimate`: sampled figures for games, odds or fills, each with its interval."""
 
 from argparse import Namespace
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from symcount._views.captions import sampling_text
 from symcount._views.records import csv_records, record
 from symcount._views.results import breakdown_table, totals_table
 
+# The function and the title of each estimate.
 _QUESTIONS: dict[str, tuple[Callable[..., Any], str]] = {
     "games": (symcount.estimate_games, "Estimated games (move sequences)"),
     "odds": (symcount.estimate_random_play_odds, "Estimated odds when both play at random"),
@@ -25,9 +26,16 @@ _QUESTIONS: dict[str, tuple[Callable[..., Any], str]] = {
 def answer(args: Namespace) -> None:
     function, title = _QUESTIONS[args.of]
     game, board = game_for_fills(args) if args.of == "fill" else (game_from(args), None)
-    given = {name: getattr(args, name) for name in ("samples", "seed", "confidence", "p")} | {"board": board}
+    arguments = {
+        "samples": args.samples,
+        "seed": args.seed,
+        "confidence": args.confidence,
+        "p": args.p,
+        "board": board,
+    }
+    given = {name: value for name, value in arguments.items() if value is not None}
     with engine_from(args) as engine, with_progress(engine) as watched:
-        result = function(game, engine=watched, **{k: v for k, v in given.items() if v is not None})
+        result = function(game, engine=watched, **given)
     tables = [totals_table, breakdown_table] if args.by_ply else [totals_table]
     show(
         args,

@@ -27,6 +27,8 @@ from symcount._views.tables import in_full
 
 
 class TitledFunction(NamedTuple):
+    """A public function, with the title under which its result is printed."""
+
     function: Callable[..., Any]
     title: str
 
@@ -47,6 +49,7 @@ _VALUE = TitledFunction(symcount.game_value, _QUESTIONS["solve"].title)
 
 
 def question_for(name: str, args: Namespace) -> TitledFunction:
+    """The function for a command. Options such as `-p` and `--x` choose another than the usual one."""
     if args.value_only:
         return _VALUE
     if players := players_from(args):
@@ -59,6 +62,7 @@ def question_for(name: str, args: Namespace) -> TitledFunction:
 
 
 def arguments_of(args: Namespace) -> dict[str, Any]:
+    """The keywords to call that function with."""
     given = {name: value for name in ("up_to", "max_ply", "p") if (value := getattr(args, name)) is not None}
     return given | players_from(args)
 

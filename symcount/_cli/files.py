@@ -13,6 +13,7 @@ from symcount._views.whole_file import whole_file
 
 _MOST_READ = 2 << 20  # more than any board or game file may hold
 TEXT_FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json"}
+# Suffixes that promise a format which symcount does not write as text.
 _OTHER_FORMATS = (
     "7z br bz2 gz lz4 lzma rar tar tgz xz z zip zst "
     "arff arrow avro db dta feather h5 hdf5 ipc joblib mat npy npz orc parquet pickle pkl pq pt "
@@ -21,21 +22,21 @@ _OTHER_FORMATS = (
 
 
 def say(message: str) -> None:
-    """To standard error. If that is closed, the results can still go out."""
+    """Prints to standard error. If that is closed, it drops the message, so that results still go out."""
     if sys.stderr:
         with suppress(OSError):
             print(message, file=sys.stderr, flush=True)
 
 
 def say_written(what: str, head: list[str], form: str, file: object) -> None:
-    """Unless a table on the screen has shown the heading itself."""
+    """Says what was written, under its heading. A table on standard output has shown the heading already."""
     if form != "table" or file is not sys.stdout:
         sys.stdout.flush()
         say("\n".join([*head, f"Wrote {what}."]))
 
 
 def read_input(path: str, what: str) -> bytes:
-    """Only the beginning of a huge or endless file is read, and its reader then refuses it at once."""
+    """Reads a file, or standard input for "-". Of a huge file it reads only enough to be refused."""
     try:
         if path != "-":
             with Path(path).open("rb") as file:
@@ -50,12 +51,13 @@ def read_input(path: str, what: str) -> bytes:
 
 
 def refuse_other_formats(path: str | None) -> None:
-    """A file must be what its name says."""
-    if (suffix := Path(path or "").suffix.lower()).lstrip(".") in _OTHER_FORMATS.split():
-        if suffix == ".svg":
-            raise InvalidArgumentError(
-                "only `export` writes .svg files, and in no other --format; give -o another name"
-            )
+    """Refuses a name such as out.xlsx, since a file must be what its name says."""
+    suffix = Path(path or "").suffix.lower()
+    if suffix == ".svg":
+        raise InvalidArgumentError(
+            "only `export` writes .svg files, and in no other --format; give -o another name"
+        )
+    if suffix.lstrip(".") in _OTHER_FORMATS.split():
         raise InvalidArgumentError(
             f"symcount cannot write {suffix} files; give -o another name, and convert that"
         )
@@ -63,7 +65,7 @@ def refuse_other_formats(path: str | None) -> None:
 
 @contextmanager
 def output_file(path: str | None) -> Iterator[TextIO]:
-    """Opened before the work begins, so that a bad path costs nothing. An old file stays until the end."""
+    """Open it before the work begins, so that a bad path costs nothing. An old file stays until the end."""
     if path in (None, "-", "/dev/stdout"):
         yield sys.stdout
         return
@@ -73,7 +75,7 @@ def output_file(path: str | None) -> Iterator[TextIO]:
 
 @contextmanager
 def as_text(file: Any) -> Iterator[TextIO]:
-    """The file stays open."""
+    """Writes UTF-8 to a binary file, and leaves that file open."""
     text = io.TextIOWrapper(file, "utf-8", newline="", write_through=True)
     try:
         yield text

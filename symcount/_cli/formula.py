@@ -82,6 +82,7 @@ def _show(function: Any, width: int, head: list[str], about: Record, args: Names
 
 
 def _width(pattern: str) -> int:
+    """The fixed side of a strip such as 3xN."""
     sides = sides_of(pattern) or []
     others = [side for side in sides if side != N]
     if len(sides) != 2 or len(others) != 1 or others[0].times:

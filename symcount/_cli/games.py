@@ -1,4 +1,4 @@
-"""The game that a command line names."""
+"""The game that a command line names. It is built in the order of `game_from`: rules, board and moves."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from typing import Any
 
 from symcount import Canonical, Game, InvalidArgumentError, InvalidBoardError, InvalidGameError, SymcountError
 from symcount._cli.files import read_input
-from symcount._cli.values import TIMES_SIGNS
+from symcount._cli.values import TIMES_SIGNS, is_given
 from symcount._views.wording import lacking
 
 NAMES = (
@@ -29,28 +29,35 @@ def read_size(text: str) -> tuple[int, ...] | None:
 
 
 def describe_game(game: Game) -> dict[str, Any]:
+    """What the game's file would hold."""
     fields: dict[str, Any] = json.loads(game.to_json())
     return fields
 
 
 def game_from(args: Namespace) -> Game:
-    """GAME, then the options that change its rules, then the board, then the moves."""
+    """Takes GAME, changes its rules by the options, sets the board up, and plays the moves."""
     return _started(rules_from(args), board_from(args), args)
 
 
 def game_for_fills(args: Namespace) -> tuple[Game, str | None]:
-    """A fill has no turns. So a board that play cannot reach comes apart from the game, for `board=`."""
-    game, board = rules_from(args), board_from(args)
+    """The game, and the keyword `board` for a question about fills.
+
+    A fill has no turns, so its board may be one that play cannot reach. No `Game` can hold such a board, so
+    it is given apart, beside a game on the empty board. For a legal board, the second item is None.
+    """
+    game = rules_from(args)
+    board = board_from(args)
     try:
         return _started(game, board, args), None
     except InvalidBoardError:
-        if board is None or (args.turn, args.play, args.drop) != (None, None, None):
+        needs_turns = any(option is not None for option in (args.turn, args.play, args.drop))
+        if board is None or needs_turns:
             raise
     return game.at("." * game.cells), as_read(game.canonicalize(board, **notation_options(args)))
 
 
 def as_read(canonical: Canonical) -> str:
-    """The board that was given: each mark goes back to the cell that it came from."""
+    """The board that was given, in symcount's notation. Each mark goes back to the cell that it came from."""
     marks = canonical.board.replace("/", "")
     returned = (marks[cell] for cell in canonical.permutation)
     return "".join(symbol if symbol == "/" else next(returned) for symbol in canonical.board)
@@ -70,28 +77,23 @@ def _started(game: Game, board: str | bytes | None, args: Namespace) -> Game:
 def _on_the_board(game: Game, board: str | bytes | None, args: Namespace) -> Game:
     if board is None and args.turn is None:
         return game
-    with lacking(*(["turn"] if args.question == "canon" else [])):
+    options_not_to_advise = ["turn"] if args.question == "canon" else []
+    with lacking(*options_not_to_advise):
         return game.at(game.board if board is None else board, turn=args.turn, **notation_options(args))
 
 
 def rules_from(args: Namespace) -> Game:
+    """The game before any --board or moves. A game file may still give it a board."""
     game = _named_rules(args)
     return game.with_all_symmetries() if args.all_symmetries else game
 
 
 def _named_rules(args: Namespace) -> Game:
-    name, changes = "3x3" if args.game is None else args.game, rule_options(args)
+    name = "3x3" if args.game is None else args.game
+    changes = rule_options(args)
     if shape := read_size(name):
         return Game.grid(shape, **changes)
-    try:
-        game = Game.named(name)
-    except InvalidGameError:
-        if not os.path.lexists(name):
-            hint = " For a board, use --board." if name and set(name.upper()) <= set("XO./_") else ""
-            raise InvalidGameError(
-                f"{brief(name)} is not a size such as 5x5, a name ({NAMES}) or a game file.{hint}"
-            ) from None
-        game = Game.from_json(read_input(name, "game file"))
+    game = _by_name_or_file(name)
     if not changes:
         return game
     if game.shape is None and not changes.keys() <= {"misere", "pieces", "maker", "turns", "blocked"}:
@@ -100,23 +102,31 @@ def _named_rules(args: Namespace) -> Game:
             "file lists its own lines; change them there"
         )
     changed = _with_rules(game, changes)
-    # A board that is empty, or is replaced, need not be legal under the new rules.
-    if (
-        args.board is not None
-        or args.board_file is not None
-        or (game.ply, game.turn) == (0, game.turns.lstrip("(")[0])
-    ):
+    # A file's board must be legal under the new rules too, unless it is replaced or is the usual start.
+    is_replaced = args.board is not None or args.board_file is not None
+    is_usual_start = game.ply == 0 and game.turn == game.turns.lstrip("(")[0]
+    if is_replaced or is_usual_start:
         return changed
-    with lacking("turn"):  # the file's board is judged before --turn is
+    with lacking("turn"):  # --turn applies only after this board is checked, so it cannot help
         return changed.at(game.board, turn=game.turn)
 
 
+def _by_name_or_file(name: str) -> Game:
+    with suppress(InvalidGameError):
+        return Game.named(name)
+    if os.path.lexists(name):
+        return Game.from_json(read_input(name, "game file"))
+    looks_like_a_board = name and set(name.upper()) <= set("XO./_")
+    hint = " For a board, use --board." if looks_like_a_board else ""
+    raise InvalidGameError(f"{brief(name)} is not a size such as 5x5, a name ({NAMES}) or a game file.{hint}")
+
+
 def _with_rules(game: Game, changes: dict[str, Any]) -> Game:
-    """On an empty board."""
+    """The game with these keywords changed, on an empty board."""
     arguments = describe_game(game)
     whole_group = arguments.pop("all_symmetries", False)
     del arguments["version"], arguments["board"], arguments["turn"]
-    if "k" in changes or "pattern" in changes:  # either takes the place of the other
+    if "k" in changes or "pattern" in changes:  # each of the two replaces the other
         arguments |= {"k": None, "pattern": None}
     changed = Game(**arguments | changes) if game.shape is None else Game.grid(**arguments | changes)
     return changed.with_all_symmetries() if whole_group else changed
@@ -124,23 +134,11 @@ def _with_rules(game: Game, changes: dict[str, Any]) -> Game:
 
 def rule_options(args: Namespace) -> dict[str, Any]:
     """The arguments of `Game.grid` that were given as options."""
-    names = (
-        "k",
-        "wrap",
-        "gravity",
-        "misere",
-        "pieces",
-        "maker",
-        "turns",
-        "blocked",
-        "losing",
-        "exact",
-        "pattern",
-    )
-    options = {
-        name: value for name in names if (value := getattr(args, name)) is not None and value is not False
-    }
-    return options | ({"diagonals": False} if args.no_diagonals else {})
+    names = "k wrap gravity misere pieces maker turns blocked losing exact pattern"
+    options = {name: getattr(args, name) for name in names.split() if is_given(getattr(args, name))}
+    if args.no_diagonals:
+        options["diagonals"] = False
+    return options
 
 
 def board_from(args: Namespace) -> str | bytes | None:

@@ -1,4 +1,4 @@
-"""`graph`: all that can be said of a user's own game, from its state graph."""
+"""`symcount graph`: the counts, odds and value of a user's own game, from its state graph."""
 
 from __future__ import annotations
 
@@ -29,8 +29,10 @@ from symcount._views.wording import counted
 
 
 class Findings(NamedTuple):
+    """All that the command prints. With cycles and no --max-ply, there are no games or odds to count."""
+
     graph: StateGraph
-    counts: dict[str, Counts[Any]]  # positions and classes, and games and odds if they have an end
+    counts: dict[str, Counts[Any]]  # under "positions", "classes", "games" and "odds"
     solution: GraphSolution | None
     openings: tuple[GraphMove, ...]
 
@@ -68,7 +70,8 @@ def _find(model: Model, args: Namespace, engine: Engine) -> Findings:
     if args.max_ply is not None or not graph.has_cycles:
         counts |= {"games": graph.count_games(), "odds": graph.random_play_odds()}
     solution = graph.solve() if graph.has_values else None
-    return Findings(graph, counts, solution, graph.moves() if args.max_ply != 0 else ())
+    openings = graph.moves() if args.max_ply != 0 else ()
+    return Findings(graph, counts, solution, openings)
 
 
 def _doubt_about(findings: Findings, args: Namespace) -> str | None:
@@ -101,6 +104,7 @@ def _heading(findings: Findings, args: Namespace) -> str:
 
 
 def _verdict(findings: Findings, args: Namespace) -> list[str]:
+    """The value in a sentence, and the table of first moves."""
     solution = findings.solution
     if solution is None and findings.graph.model.players > 2:
         value = "Perfect play has no value with more than two players."
@@ -114,7 +118,8 @@ def _verdict(findings: Findings, args: Namespace) -> list[str]:
 
 
 def _record(findings: Findings) -> dict[str, Any]:
-    graph, solution = findings.graph, findings.solution
+    graph = findings.graph
+    solution = findings.solution
     counts = dict.fromkeys(["positions", "classes", "games", "odds"]) | {
         name: counts_record(counts) for name, counts in findings.counts.items()
     }
@@ -133,9 +138,15 @@ def _record(findings: Findings) -> dict[str, Any]:
 
 
 def _csv_rows(findings: Findings, by_ply: bool) -> Iterator[list[str]]:
-    yield ["count", *["ply"] * by_ply, "outcome", "figure"]
+    yield ["count", "ply", "outcome", "figure"] if by_ply else ["count", "outcome", "figure"]
     for name, whole in findings.counts.items():
-        parts = {(str(ply),): row for ply, row in whole.by_ply.items()} if by_ply else {(): whole}
-        for ply, counts in parts.items():
-            for outcome, figure in counts.by_outcome.items():
-                yield [name, *ply, outcome_name(outcome), in_full(figure)]
+        if by_ply:
+            for ply, counts in whole.by_ply.items():
+                yield from _rows_by_outcome([name, str(ply)], counts)
+        else:
+            yield from _rows_by_outcome([name], whole)
+
+
+def _rows_by_outcome(first_fields: list[str], counts: Counts[Any]) -> Iterator[list[str]]:
+    for outcome, figure in counts.by_outcome.items():
+        yield [*first_fields, outcome_name(outcome), in_full(figure)]

@@ -14,12 +14,14 @@ from symcount._views.wording import counted
 
 
 def label(args: Namespace) -> None:
-    game, skipped, notes = rules_from(args), _Skipped(), list[str]()
+    game = rules_from(args)
+    skipped = _Skipped()
+    notes: list[str] = []
     if args.file == "-" and sys.stdin is None:
         raise InvalidArgumentError("cannot read the positions: standard input is closed")
 
     def note(text: str) -> None:
-        """The reading comes before any work. The others wait, so as not to tear the progress bar."""
+        """The first note says how the file is read. Later ones wait, so as not to tear the progress bar."""
         if not notes:
             say(text)
         notes.append(text)
@@ -37,9 +39,9 @@ def label(args: Namespace) -> None:
             engine=engine,
             **notation_options(args),
         )
-        has_arrays = format_of(args) == "npz"  # in any other format, the user's own columns show the board
+        keeps_boards = format_of(args) == "npz"  # in any other format, the user's own columns show the board
         for batch in labelled:
-            yield {name: column for name, column in batch.items() if name != "boards" or has_arrays}
+            yield {name: column for name, column in batch.items() if name != "boards" or keeps_boards}
 
     about = {"game": describe_game(game), **question_record(args)}
     write_rows(
@@ -48,12 +50,17 @@ def label(args: Namespace) -> None:
     for text in notes[1:]:
         say(text)
     if args.skip_bad:
-        say(f"Skipped {counted(skipped.count, 'bad row')}{skipped.first}.")
+        say(f"Skipped {counted(skipped.count, 'bad row')}{skipped.about_the_first}.")
 
 
 class _Skipped:
+    """The bad rows that --skip-bad has left out."""
+
     def __init__(self) -> None:
-        self.count, self.first = 0, ""
+        self.count = 0
+        self.about_the_first = ""
 
     def add(self, fault: InvalidBoardError) -> None:
-        self.count, self.first = self.count + 1, self.first or f". The first is at {fault}"
+        if self.count == 0:
+            self.about_the_first = f". The first is at {fault}"
+        self.count += 1

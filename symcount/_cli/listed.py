@@ -13,10 +13,13 @@ from symcount import Engine, Game, InvalidArgumentError, TooLargeError
 from symcount._cli.games import describe_game, game_for_fills, game_from
 from symcount._cli.output import heading, question_record, start_record
 from symcount._cli.rows import write_rows
+from symcount._cli.values import is_given
 from symcount._views.batches import Batch, PlainValues
 
 _MOST_ROWS = 10**11  # about a week of writing
+_SECONDS_TO_COUNT = 60
 _LARGEST_BATCH = 4096
+# The options of `export` that do not apply here, each with its name in `args`.
 _FOR_POSITIONS = {
     "--max-ply": "max_ply",
     "--final": "final",
@@ -34,7 +37,7 @@ def check_options(args: Namespace) -> None:
             "only positions are written to .parquet, .npz or .gz; give -o another name"
         )
     for flag, name in _FOR_POSITIONS.items():
-        if getattr(args, name) is not None and getattr(args, name) is not False:
+        if is_given(getattr(args, name)):
             raise InvalidArgumentError(f"{flag} is for positions, not for --{noun(args)}")
 
 
@@ -79,6 +82,7 @@ def _column(name: str, values: Iterator[Any]) -> Any:
 
 
 def _longest_game(game: Game) -> str:
+    """The moves of a game that fills the board, as text. A table's column must be so wide."""
     mark = "X" if game.pieces == "either" else ""
     return " ".join(f"{mark}{cell}" for cell, held in enumerate(game.board.replace("/", "")) if held == ".")
 
@@ -86,16 +90,12 @@ def _longest_game(game: Game) -> str:
 def _refuse_if_endless(game: Game, board: str | None, args: Namespace, engine: Engine) -> None:
     """The library's stream can be left at any point, but an export means to reach the end."""
     most = _MOST_ROWS * (game.group_order if args.up_to else 1)
-    empty = (board or game.board).count(".")
     if args.fills:
-        is_endless = 2**empty > most
-    else:  # counting is far quicker than listing
+        is_endless = 2 ** (board or game.board).count(".") > most
+    else:  # counting is far quicker than listing, so if it is slow, the listing is hopeless
         expected = symcount.forecast(symcount.count_games, game, engine=replace(engine, time_limit=None))
-        is_endless = (
-            not expected.fits
-            or (expected.seconds or 0) > 60
-            or symcount.count_games(game, engine=engine).total > most
-        )
+        is_quick_to_count = expected.fits and (expected.seconds or 0) <= _SECONDS_TO_COUNT
+        is_endless = not is_quick_to_count or symcount.count_games(game, engine=engine).total > most
     if is_endless:
         raise TooLargeError(
             "the export is predicted to take over a week",

@@ -1,4 +1,4 @@
-"""Every option, under the heading that `--help` gives it."""
+"""Every option, under the heading that `--help` gives it. Its settings are keywords of `add_argument`."""
 
 from argparse import Action, ArgumentError, ArgumentParser, Namespace
 from typing import Any
@@ -12,7 +12,7 @@ VERBATIM_OPTIONS = ("--board", "--marks")
 
 
 class _Once(Action):
-    """argparse would keep the last of two values, and answer another question than the one that was put."""
+    """Refuses two different values. argparse would keep the last, and drop the first in silence."""
 
     def __call__(self, parser: ArgumentParser, args: Namespace, value: Any, flag: str | None = None) -> None:
         if getattr(args, self.dest) not in (None, value):
@@ -21,7 +21,7 @@ class _Once(Action):
 
 
 class _JoinedByCommas(Action):
-    """For a list that the library takes as one text."""
+    """Adds up the values of a repeated option, for a list that the library takes as one text."""
 
     def __call__(self, parser: ArgumentParser, args: Namespace, value: Any, flag: str | None = None) -> None:
         earlier = getattr(args, self.dest)
@@ -135,6 +135,8 @@ OPTIONS: dict[str, dict[str, dict[str, Any]]] = {
         "--verify": _flag("recompute by a second method, and compare"),
     },
 }
+
+# The rest of this file replaces the settings above for some commands: `sequence`, `graph` and `label`.
 
 K_FOR_EACH_N = _value(
     "K", values.whole_or_linear, "marks in a row that win: 3 or N-1 (default: the shortest side)"

@@ -1,4 +1,4 @@
-"""The commands, and which options each one takes."""
+"""The commands, and which options each one takes. `SYMCOUNT` lists them, and `parse` reads a command line."""
 
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Iterator, Sequence
@@ -17,21 +17,24 @@ from symcount._cli.options import (
     VERBATIM_PREFIX,
 )
 from symcount._cli.players import needs_a_table
+from symcount._cli.values import is_given
 
 _FLAGS = {flag: settings for group in OPTIONS.values() for flag, settings in group.items()}
 
+# Sets of options that several commands take. Each is one text, with spaces between the flags.
 _GRID = "-k --wrap --gravity --no-diagonals --blocked --pattern --all-symmetries"
-_PLAY = "--misere --pieces --maker --turns --losing --exact"
-_PLAYED = f"{_GRID} {_PLAY}"
+_RULES_OF_PLAY = "--misere --pieces --maker --turns --losing --exact"
+_RULES = f"{_GRID} {_RULES_OF_PLAY}"
 _BOARD = "--board --board-file --marks --order --drop --first-column --play"
 _START = f"{_BOARD} --turn"
-_GAME = f"{_PLAYED} {_START}"
+_GAME = f"{_RULES} {_START}"
 _LIMITS = "--memory-limit --time-limit"  # every command takes these
 _MACHINE = f"--threads {_LIMITS} --checkpoint --scheduler"
 _EXACT = f"--method {_MACHINE} --verify --forecast --format"
 _SAMPLED = f"--samples --seed --confidence {_MACHINE} --by-ply --format"
 
-_RIVALS = (
+# Pairs of options that cannot be given together.
+_EXCLUSIVE = (
     ("--board", "--board-file"),
     ("--drop", "--play"),
     ("--forecast", "--verify"),
@@ -40,9 +43,11 @@ _RIVALS = (
     ("--table", "--verify"),
     ("--fills", "--games"),
     *(("--sample", flag) for flag in ("--fills", "--games", "--up-to", "--final")),
-    *(("--fills", flag) for flag in _PLAY.split()),
+    *(("--fills", flag) for flag in _RULES_OF_PLAY.split()),
 )
+# Options that are refused where they would do nothing. `_why_idle` says where.
 _MAY_BE_IDLE = ("--method", "--checkpoint", "--scheduler")
+# Options that say how to read another option, and so need one of those to be given.
 _DESCRIBES = {
     "--marks": ("--board", "--board-file"),
     "--order": ("--board", "--board-file"),
@@ -55,11 +60,11 @@ _STRIP_HELP = "a strip of one width and any length N (default: 3xN)"
 
 
 class Command(NamedTuple):
-    """`function` is "module.function" in this package. Only the module that is needed gets loaded."""
+    """What `--help` says of a command, and what the command accepts."""
 
-    function: str
+    function: str  # "module.function" in this folder. It is text, so that only one command's module is loaded
     summary: str
-    options: str
+    options: str  # the flags, with spaces between them
     examples: tuple[str, ...]
     formats: str = "table json csv"
     game_help: str = _GAME_HELP
@@ -68,6 +73,8 @@ class Command(NamedTuple):
 
 
 class Group(NamedTuple):
+    """A command that is followed by the name of another, as in `estimate games`."""
+
     summary: str
     commands: dict[str, "Command | Group"]
     examples: tuple[str, ...]
@@ -77,7 +84,7 @@ def _exact(summary: str, options: str, *examples: str) -> Command:
     return Command("exact.answer", summary, f"{options} {_START} {_EXACT}", examples)
 
 
-def _swept(name: str, command: Command) -> Command:
+def _over_sizes(name: str, command: Command) -> Command:
     """The same question over a range of sizes, where no one board can be given."""
     for_one_board = [*_START.split(), "--forecast", "--explain", "--table"]
     options = [option for option in command.options.split() if option not in for_one_board]
@@ -94,7 +101,7 @@ def _swept(name: str, command: Command) -> Command:
 _EXACT_QUESTIONS = {
     "games": _exact(
         "count move sequences, by outcome",
-        f"{_PLAYED} --up-to --max-ply --by-ply --explain",
+        f"{_RULES} --up-to --max-ply --by-ply --explain",
         "games 5x5 -k 4",
         "games --board XOX/XOO/...",
         "games 4x4 --pieces either --maker X",
@@ -102,13 +109,13 @@ _EXACT_QUESTIONS = {
     ),
     "positions": _exact(
         "count the boards that play can reach",
-        f"{_PLAYED} --up-to --max-ply --by-ply --explain",
+        f"{_RULES} --up-to --max-ply --by-ply --explain",
         "positions --up-to symmetry --by-ply",
         "positions 4x4 --gravity --verify",
     ),
     "odds": _exact(
         "the exact odds when both play at random, or as --x and --o say",
-        f"{_PLAYED} --x --o --max-ply --by-ply",
+        f"{_RULES} --x --o --max-ply --by-ply",
         "odds 4x4 -k 3",
         "odds --x perfect --o random",
         "odds 4x4 -k 3 --x depth-2 --o depth-2 --by-ply",
@@ -123,18 +130,18 @@ _EXACT_QUESTIONS = {
     ),
     "solve": _exact(
         "the value and best moves under perfect play",
-        f"{_PLAYED} --value-only --table",
+        f"{_RULES} --value-only --table",
         "solve --board X../.../..O",
         "solve 5x5 -k 4 --value-only",
     ),
     "values": _exact(
         "count positions by their value under perfect play",
-        f"{_PLAYED} --up-to --by-ply",
+        f"{_RULES} --up-to --by-ply",
         "values --up-to symmetry --by-ply",
     ),
     "perfect-games": _exact(
         "count the games in which no move changes the value",
-        f"{_PLAYED} --up-to --by-ply",
+        f"{_RULES} --up-to --by-ply",
         "perfect-games --up-to symmetry",
     ),
 }
@@ -227,7 +234,7 @@ SYMCOUNT = Group(
         "label": Command(
             "label.label",
             "add the value under perfect play to each row of a file of positions",
-            f"{_PLAYED} --marks --order --turn --first-column --with --columns --skip-bad --table "
+            f"{_RULES} --marks --order --turn --first-column --with --columns --skip-bad --table "
             f"--format -o --method {_MACHINE}",
             (
                 "label 3x3 boards.csv --with best-moves,plies -o labelled.csv",
@@ -239,7 +246,7 @@ SYMCOUNT = Group(
         ),
         "sequence": Group(
             "one figure over a range of sizes, or an OEIS b-file",
-            {name: _swept(name, command) for name, command in _EXACT_QUESTIONS.items()},
+            {name: _over_sizes(name, command) for name, command in _EXACT_QUESTIONS.items()},
             (
                 "sequence games --sizes 1..6 --field x_wins --format bfile",
                 "sequence fill 3xN -k 3 --sizes 1..20 --field neither",
@@ -286,7 +293,11 @@ class _Parser(ArgumentParser):
 
 
 def parse(words: Sequence[str]) -> Namespace:
-    """An option that the command does not take is None, like one that was not given."""
+    """The options by name. One that the command does not take is None, like one that was not given.
+
+    Beside them, `question` is the command's name, `of` is the name that follows a `Group`, `command` is the
+    `function` of its `Command`, and `options_taken` lists its flags.
+    """
     root = _Parser(prog="symcount")
     root.add_argument(
         "--version", action="version", version=f"symcount {__version__}", help="show the version"
@@ -310,7 +321,7 @@ class _TextParser(ArgumentParser):
 
 
 def parse_game(words: Sequence[str]) -> Namespace:
-    """GAME and its options, from words that the page was given. A mistake raises ValueError."""
+    """GAME and its options, from words that were typed into the web app. A mistake raises ValueError."""
     parser = _TextParser(allow_abbrev=False, add_help=False)
     parser.add_argument("game", metavar="GAME")
     parser.set_defaults(question="explore", board_file=None)
@@ -321,18 +332,18 @@ def parse_game(words: Sequence[str]) -> Namespace:
 
 
 def game_options_given(args: Namespace) -> list[str]:
-    settings = {flag: getattr(args, _destination(flag)) for flag in _GAME.split()}
-    return [flag for flag, value in settings.items() if value is not None and value is not False]
+    return [flag for flag in _GAME.split() if is_given(getattr(args, _destination(flag)))]
 
 
 def _destination(flag: str) -> str:
+    """The name of the option in `args`."""
     return str(_FLAGS[flag].get("dest", flag.lstrip("-").replace("-", "_")))
 
 
 def _check_together(args: Namespace) -> None:
-    settings = {flag: getattr(args, _destination(flag)) for flag in _FLAGS}
-    given = {flag for flag, value in settings.items() if value is not None and value is not False}
-    for one, other in _RIVALS:
+    """Refuses options that contradict each other, or that would do nothing."""
+    given = {flag for flag in _FLAGS if is_given(getattr(args, _destination(flag)))}
+    for one, other in _EXCLUSIVE:
         if {one, other} <= given:
             args.parser.error(f"give {one} or {other}, not both")
     for flag, subjects in _DESCRIBES.items():
@@ -352,12 +363,15 @@ def _check_together(args: Namespace) -> None:
 
 
 def useful_options(args: Namespace) -> list[str]:
-    """Those that a message may advise: the command takes them, and they would do something."""
+    """The options that a message may advise: the command takes them, and they would do something."""
     return [flag for flag in args.options_taken if flag not in _MAY_BE_IDLE or not _why_idle(flag, args)]
 
 
 def _why_idle(flag: str, args: Namespace) -> str | None:
-    """Clusters serve only work that is cut into tasks, and checkpoints that and search."""
+    """Why the option would do nothing, or None if it would do something.
+
+    A cluster serves only work that is cut into tasks. A checkpoint serves such work, and also a search.
+    """
     players = (args.x, args.o)
     if "best" in players and not any(map(needs_a_table, players)) and args.question != "moves":
         return "these odds come from one walk in this process, and need no table"
@@ -365,16 +379,18 @@ def _why_idle(flag: str, args: Namespace) -> str | None:
         return "only the columns of --with need a method" if flag == "--method" and not args.extras else None
     is_book = args.question == "table" and args.max_ply is not None
     if flag == "--method" or is_book or (args.question in ("label", "export") and args.method == "search"):
-        return None  # each board that these search is a task
+        return None  # these commands search many boards, and each search is a task
     if args.method in ("memo", "planes"):
         return f"the {args.method} method runs in this process, and saves nothing"
-    is_solving = not {"solve", "prove"}.isdisjoint([args.question, getattr(args, "of", None)])
-    if flag == "--scheduler" and (args.method == "search" or (is_solving and args.method in (None, "auto"))):
+    is_solving = args.question in ("solve", "prove") or getattr(args, "of", None) == "solve"
+    will_search = args.method == "search" or (is_solving and args.method in (None, "auto"))
+    if flag == "--scheduler" and will_search:
         return "a search runs in this process; use --method layers to solve by a table"
     return None
 
 
 def _define(parser: ArgumentParser, command: Command | Group, words: Sequence[str], level: str) -> None:
+    """Teaches argparse a command. The name of a group's member goes into `args`, under the name `level`."""
     parser.description = f"{command.summary[0].upper()}{command.summary[1:]}."
     parser.epilog = "examples:\n" + "\n".join(f"  symcount {example}" for example in command.examples)
     prog = parser.prog
@@ -388,10 +404,18 @@ def _define(parser: ArgumentParser, command: Command | Group, words: Sequence[st
             if name in words:  # defining all the others would only slow the start
                 _define(subparser, member, words, "of")
         return
+    _define_arguments(parser, command)
+
+
+def _define_arguments(parser: ArgumentParser, command: Command) -> None:
+    prog = parser.prog
     parser.usage = f"{prog} [GAME] [options]"
     taken = command.options.split()
     parser.set_defaults(command=command.function, parser=parser, options_taken=taken)
-    own = {"--format": {"choices": command.formats.split()}, "-k": K_FOR_EACH_N if "--sizes" in taken else {}}
+    # Where this command's settings of an option differ from the usual ones.
+    own: dict[str, dict[str, Any]] = {"--format": {"choices": command.formats.split()}}
+    if "--sizes" in taken:
+        own["-k"] = K_FOR_EACH_N
     if command.model_help:
         parser.usage = f"{prog} FILE.py [options]"
         parser.add_argument("game", metavar="FILE.py", help=command.model_help)
@@ -411,6 +435,7 @@ def _define(parser: ArgumentParser, command: Command | Group, words: Sequence[st
 
 
 def _with_verbatim_marked(words: Sequence[str]) -> Iterator[str]:
+    """Puts `VERBATIM_PREFIX` before each value that argparse might take for an option."""
     for before, word in zip(["", *words], words, strict=False):
         if before in VERBATIM_OPTIONS and word not in (*_FLAGS, "-h", "--help"):
             yield VERBATIM_PREFIX + word

@@ -24,7 +24,8 @@ def draw(args: Namespace) -> None:
     head = heading(_title(args), game, args, board)
     with output_file(args.output) as file:
         shown = _boards_to_draw(game, board, args)
-        title, rules, *rest = (line for line in head if not line.startswith(" "))  # but for the start's rows
+        # The heading's indented lines draw the start, which a picture does not need.
+        title, rules, *rest = (line for line in head if not line.startswith(" "))
         file.write(symcount.gallery(game, shown, notes=[f"{title}. {rules}", *rest]).svg)
     say_written(counted(len(shown), "board"), head, "svg", file)
 
@@ -64,7 +65,7 @@ def _holds(most: int) -> str:
 
 
 def _finals(positions: Iterator[symcount.Position]) -> Iterator[symcount.Position]:
-    """The walk to the first final board of a large game would never end."""
+    """The final boards among these. It gives up early, since a large game's first may be too far to reach."""
     for seen, position in enumerate(positions):
         if seen > _MOST_SEARCHED:
             raise TooLargeError(

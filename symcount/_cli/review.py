@@ -29,28 +29,34 @@ def answer(args: Namespace) -> None:
 
 
 def _show(args: Namespace, game: Game, judged: Sequence[Reviewed], played: int) -> None:
-    """`judged` are the last of the moves that were played."""
+    """Of the moves that were `played`, the last ones are `judged`. Time may have run out for the others."""
 
-    def text(move: Any) -> str:
+    def move_text(move: Any) -> str:
         moves = [] if move is None else [move]
-        return moves_text(moves if args.drop is None else columns_of(game.columns, moves) or moves)
+        if args.drop is not None:
+            return moves_text(columns_of(game.columns, moves) or moves)
+        return moves_text(moves)
 
     skipped = played - len(judged)
-    records = [{"ply": ply, **vars(each)} for ply, each in enumerate(judged, game.ply + skipped + 1)]
+    numbered = list(enumerate(judged, start=game.ply + skipped + 1))
     place = "cell (from 0)" if args.drop is None else "column (from 1)"
     rows = [
-        (str(ply), each.player, text(each.move), each.before, each.after, text(each.better))
-        for ply, each in enumerate(judged, game.ply + skipped + 1)
+        (str(ply), each.player, move_text(each.move), each.before, each.after, move_text(each.better))
+        for ply, each in numbered
     ]
+    table = TextTable(("ply", "player", place, "before", "after", "better"), rows, left_columns=0)
+    records = [{"ply": ply, **vars(each)} for ply, each in numbered]
     show(
         args,
         game,
         head=heading("Each move, with the value under perfect play", game, args),
-        blocks=[TextTable(("ply", "player", place, "before", "after", "better"), rows, 0).text()],
+        blocks=[table.text()],
         json={"result": records},
-        csv=[
-            each | {name: [each[name]] for name in ("move", "better") if each[name] is not None}
-            for each in records
-        ],
-        notes=[f"Not reviewed: the first {counted(skipped, 'move')}."] * bool(skipped),
+        csv=list(map(_with_moves_in_lists, records)),
+        notes=[f"Not reviewed: the first {counted(skipped, 'move')}."] if skipped else [],
     )
+
+
+def _with_moves_in_lists(record: dict[str, Any]) -> dict[str, Any]:
+    """CSV writes a list as moves. It would take a bare move of either piece, (4, "O"), for two moves."""
+    return record | {name: [record[name]] for name in ("move", "better") if record[name] is not None}

@@ -26,7 +26,7 @@ _LONG_TEXT = 1000
 
 
 def format_of(args: Namespace) -> str:
-    """A file must be what its name says."""
+    """The format that `--format` or the name after `-o` asks for."""
     name = (args.output or "").lower()
     suffix = Path(name.removesuffix(".gz")).suffix
     if name.endswith(tuple(_BINARY)) and suffix in _BINARY:
@@ -48,7 +48,11 @@ def write_rows(
     batches_for: Callable[[Engine], Iterator[Batch]],
     widths: Mapping[str, int] | None = None,
 ) -> None:
-    """`head` and `about` say what the rows are, to people and in JSON. `widths` are for a table's columns."""
+    """Opens the output, and writes the batches that `batches_for` makes with the command's engine.
+
+    `head` says what the rows are to people, and `about` says it in JSON. `widths` are the least widths of a
+    table's columns.
+    """
     form = format_of(args)
     rows = 0
     longest = 0  # of the fields that hold text
@@ -72,7 +76,7 @@ def write_rows(
     with _opened(args.output, form) as file, engine_from(args) as engine, ExitStack() as bar:
         watched = bar.enter_context(with_progress(engine))
         batches: Iterator[Batch] = (counting(watched, batch) for batch in batches_for(watched))
-        batches = chain([next(batches)], batches)  # the heavy work, so that a refusal comes before any output
+        batches = chain([next(batches)], batches)  # so that a refusal comes before any output
         if file.isatty() or not file.seekable():  # the rows, or a pager, may be on the same screen
             bar.close()
         _write(batches, form, game.board, file, head, about, widths or {})
@@ -99,24 +103,24 @@ def _opened(path: str | None, form: str) -> Iterator[Any]:
 def _write(
     batches: Iterator[Batch],
     form: str,
-    like: str,
+    template: str,
     file: Any,
     head: list[str],
     about: Record,
     widths: Mapping[str, int],
 ) -> None:
     if form == "csv":
-        text_files.write_as_csv(batches, like, file)
+        text_files.write_as_csv(batches, template, file)
     elif form == "jsonl":
-        text_files.write_as_json_lines(batches, like, file)
+        text_files.write_as_json_lines(batches, template, file)
     elif form == "json":
-        text_files.write_as_json(batches, like, file, about, VERSION)
+        text_files.write_as_json(batches, template, file, about, VERSION)
     elif form == "table":
-        text_files.write_as_table(batches, like, file, head, widths)
+        text_files.write_as_table(batches, template, file, head, widths)
     else:
         from symcount._views.array_files import write_as_npz, write_as_parquet
 
         if form == "npz":
             write_as_npz(batches, file)
         else:
-            write_as_parquet(batches, like, file)
+            write_as_parquet(batches, template, file)

@@ -24,7 +24,9 @@ from symcount._views.wording import lacking
 
 
 def sweep(args: Namespace) -> None:
-    names, sides = _names(args), _sides("NxN" if args.game is None else args.game, args.k)
+    """A *term* is a record of one figure: `term` is the figure, and the other keys say what it is for."""
+    names = _names(args)
+    sides = _sides("NxN" if args.game is None else args.game, args.k)
     field = "+".join(names)
     # The value alone reaches much further than a whole solution.
     args.value_only = names == ["value"]
@@ -33,27 +35,52 @@ def sweep(args: Namespace) -> None:
         f"{qualified(question_for(args.of, args).title, args)}: {field}",
         f"Game: {rules_text({'shape': [side.written() for side in sides], **rules})}",
     ]
-    index = ["n", *(["marks" if args.of == "fill" else "ply"] if args.by_ply else [])]
-    group = ["group_order"] if args.up_to else []
     with engine_from(args) as engine:
         terms = _terms(args, sides, names, engine)
         if args.format == "json":
             _write_json(terms, field, args)
         elif args.format == "bfile":
-            if isinstance(sys.stdout, io.TextIOWrapper):
-                sys.stdout.reconfigure(newline="\n")  # on every system, as OEIS asks
-            head.append(f"Computed by symcount {__version__}")
-            _write([f"# {line}" for line in head], _bfile_lines(_numbered(terms, sides, args)))
+            _write_bfile(_numbered(terms, sides, args), head)
         elif args.format == "csv":
-            say("\n".join(head))
-            rows = (",".join(in_full(term[name]) for name in [*index, "term", *group]) for term in terms)
-            _write([",".join([*index, field, *group])], rows)
+            _write_csv(terms, field, head, args)
         else:
-            lines = (_line([term[name] for name in index + group], cell_text(term["term"])) for term in terms)
-            _write([*head, "", _line(index + ["group"] * len(group), field)], lines)
+            _write_table(terms, field, head, args)
+
+
+def _index_of(args: Namespace) -> list[str]:
+    """The keys that tell one term from another."""
+    if not args.by_ply:
+        return ["n"]
+    return ["n", "marks" if args.of == "fill" else "ply"]
+
+
+def _write_csv(terms: Iterable[Record], field: str, head: list[str], args: Namespace) -> None:
+    say("\n".join(head))
+    keys = [*_index_of(args), "term"]
+    if args.up_to:
+        keys.append("group_order")
+    header = ",".join(field if key == "term" else key for key in keys)
+    _write([header], (",".join(in_full(term[key]) for key in keys) for term in terms))
+
+
+def _write_table(terms: Iterable[Record], field: str, head: list[str], args: Namespace) -> None:
+    labels = {key: key for key in _index_of(args)}
+    if args.up_to:
+        labels["group_order"] = "group"
+    lines = (_line([term[key] for key in labels], cell_text(term["term"])) for term in terms)
+    _write([*head, "", _line(list(labels.values()), field)], lines)
+
+
+def _write_bfile(numbered: Iterable[tuple[int, Record]], head: list[str]) -> None:
+    """A b-file is how the OEIS stores a sequence: a line for each term, with its number and its value."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(newline="\n")  # on every system, as the OEIS asks
+    comments = [f"# {line}" for line in [*head, f"Computed by symcount {__version__}"]]
+    _write(comments, _bfile_lines(numbered))
 
 
 def _names(args: Namespace) -> list[str]:
+    """The fields of the result whose sum is the term."""
     if args.of == "solve":
         known = ["value"] if args.value_only else ["plies", "value"]
         if args.field not in (None, *known):
@@ -88,7 +115,7 @@ def _terms(args: Namespace, sides: list[Linear], names: list[str], engine: Engin
         try:
             args.clock.check()
             game = _game(args, sides, n)
-            with lacking("value_only"):  # it is in use already, or --field wants more than the value
+            with lacking("value_only"):  # advice must not name it: it is in use, or --field needs more
                 result, verdict, notes = ask(function, game, engine, args.verify, **arguments_of(args))
         except TooLargeError as refusal:
             raise TooLargeError(f"at N = {n}, {refusal.cause}", refusal.advice) from None
@@ -105,14 +132,25 @@ def _terms(args: Namespace, sides: list[Linear], names: list[str], engine: Engin
 
 
 def _numbered(terms: Iterator[Record], sides: list[Linear], args: Namespace) -> Iterator[tuple[int, Record]]:
-    """With --by-ply, a b-file is the triangle read by rows, numbered from 1 at the start of the first row
-    that has a game."""
-    first_term, first = next(terms), args.sizes.start  # a size that is far too large is refused here
-    if args.by_ply:
-        earlier = (n for n in range(1, first) if all(part.at(n) > 0 for part in [*sides, args.k] if part))
-        cells = (prod(side.at(n) for side in sides) for n in earlier)
-        first = 1 + sum(1 + (plies if args.max_ply is None else min(plies, args.max_ply)) for plies in cells)
-    yield from enumerate(chain([first_term], terms), first)
+    """Each term with its number in a b-file, which is its N.
+
+    With --by-ply, the terms are a triangle that is read by rows. They are then numbered from 1, at the start
+    of the row for the least N that makes a game.
+    """
+    first_term = next(terms)  # a size that is far too large is refused here
+    first_number = 1 + _terms_before(sides, args) if args.by_ply else args.sizes.start
+    yield from enumerate(chain([first_term], terms), first_number)
+
+
+def _terms_before(sides: list[Linear], args: Namespace) -> int:
+    """How many terms the triangle has in the rows above those of --sizes."""
+    terms = 0
+    for n in range(1, args.sizes.start):
+        if all(part.at(n) > 0 for part in [*sides, args.k] if part):
+            cells = prod(side.at(n) for side in sides)
+            last_ply = cells if args.max_ply is None else min(cells, args.max_ply)
+            terms += last_ply + 1
+    return terms
 
 
 def _bfile_lines(numbered: Iterable[tuple[int, Record]]) -> Iterator[str]:

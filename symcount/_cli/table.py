@@ -42,13 +42,13 @@ def save_proof(args: Namespace) -> None:
         proof = prove(game, engine=watched)
         proof.save(file)
     result = {"value": proof.value, "nodes": str(len(proof))}
-    summary = TextTable((), [*value_table(proof.value).rows, ("nodes", f"{len(proof):,}")], 2)
+    summary = TextTable((), [*value_table(proof.value).rows, ("nodes", f"{len(proof):,}")], left_columns=2)
     head = heading("A proof of the result of perfect play", game, args)
     show(args, game, head=head, blocks=[summary.text()], json={"result": result}, csv=[result])
 
 
 def _output(args: Namespace, kind: str) -> AbstractContextManager[BinaryIO]:
-    """It is opened before the work, so that a bad path costs no time."""
+    """The file after -o. It is opened before the work, so that a bad path costs no time."""
     if args.output in (None, "-", "/dev/stdout"):
         raise InvalidArgumentError(f"give the {kind} a file, such as -o game.{kind}")
     refuse_other_formats(args.output)

@@ -1,4 +1,7 @@
-"""The values of options, from text: numbers, sizes such as 3xN, and the fields of a result."""
+"""The values of options, from text: numbers, sizes such as 3xN, and the fields of a result.
+
+A function that raises `ArgumentTypeError` is the `type` of an option in `options`.
+"""
 
 import re
 from argparse import ArgumentTypeError
@@ -14,7 +17,14 @@ from symcount import Engine, InvalidArgumentError
 TIMES_SIGNS = "[xXｘＸ×✕*]"
 
 
+def is_given(value: object) -> bool:
+    """An option that was left out is None, or False if it takes no value. A 0 was given."""
+    return value is not None and value is not False
+
+
 class Linear(NamedTuple):
+    """A side or a k that may depend on the N of `sequence`: it is `times` * N + `plus`."""
+
     times: int
     plus: int
 
@@ -24,27 +34,31 @@ class Linear(NamedTuple):
     def written(self) -> int | str:
         if not self.times:
             return self.plus
-        return f"{self.times if self.times > 1 else ''}N{f'{self.plus:+}' if self.plus else ''}"
+        multiple = "N" if self.times == 1 else f"{self.times}N"
+        return f"{multiple}{self.plus:+}" if self.plus else multiple
 
 
 N = Linear(1, 0)
 
 
 def linear(text: str) -> Linear | None:
-    """From 3, N, 2N or 2N-1, in brackets or not."""
+    """Reads 3, N, 2N or 2N-1, in brackets or not. Anything else gives None."""
     text = re.sub(r"^\((.*)\)$", r"\1", text.strip()).strip().replace("−", "-")
     if re.fullmatch(r"\d{1,100}", text):
         return Linear(0, int(text))
     if match := re.fullmatch(r"([1-9]\d{0,99})?[nN](?: *([-+]) *(\d{1,100}))?", text):
-        return Linear(int(match[1] or 1), int(match[2] + match[3]) if match[2] else 0)
+        times, sign, plus = match.groups()
+        return Linear(int(times or 1), int(sign + plus) if sign else 0)
     return None
 
 
 def sides_of(pattern: str) -> list[Linear] | None:
-    """A lone side is that of a square."""
+    """The sides of a size such as 3xN, or None if it is no size. A lone side is that of a square."""
     parts = re.split(TIMES_SIGNS, pattern)
     sides = [side for part in parts if (side := linear(part))]
-    return None if len(sides) < len(parts) else sides * 2 if len(sides) == 1 else sides
+    if len(sides) < len(parts):
+        return None
+    return sides * 2 if len(sides) == 1 else sides
 
 
 _EXTRAS = ("value", "best-moves", "fastest-moves", "move-values", "games", "plies", "canonical")
@@ -53,7 +67,7 @@ _DECIMAL = r"(?:\d{1,100}\.?\d{0,100}|\.\d{1,100})(?:e[-+]?\d{1,2})?"
 
 
 def whole(text: str) -> int:
-    """Also 1e6, 1_000 and 1,000."""
+    """A whole number, which may be written as 1e6, 1_000 or 1,000."""
     digits = text.replace(",", "") if re.fullmatch(r"\d{1,3}(,\d{3})+", text) else text.replace("_", "")
     if re.fullmatch(f"[-+]?{_DECIMAL}", digits, re.IGNORECASE) and Fraction(digits).denominator == 1:
         return int(Fraction(digits))
@@ -94,7 +108,8 @@ def player(text: str) -> str:
 
 def sizes(text: str) -> range:
     if match := re.fullmatch(r"(\d{1,100})(?:\.\.(\d{1,100}))?", text):
-        first, last = int(match[1]), int(match[2] or match[1])
+        first = int(match[1])
+        last = int(match[2] or first)
         if 1 <= first <= last:
             return range(first, last + 1)
     raise ArgumentTypeError(f"expected rising sizes from 1 or more, such as 1..8, not {brief(text)}")
@@ -108,7 +123,7 @@ def extras(text: str) -> list[str]:
 
 
 def cells(text: str) -> Sequence[int | str]:
-    """The game reads the text, unless it is only numbers: to a game, "0,8" would be a row and a column."""
+    """`Game` reads the cells, but for a list of numbers: it would take "0,8" for a row and a column."""
     if re.fullmatch(r"\[?\s*[0-9]{1,9}(\s*,\s*[0-9]{1,9})*[\s,]*\]?", text.strip()):
         return list(map(int, re.findall("[0-9]+", text)))
     return [not_empty(text)]
@@ -124,10 +139,12 @@ def not_empty(text: str) -> str:
 TALLY_FIELDS = ("x_wins", "o_wins", "draws", "unfinished", "final", "total")
 FILL_FIELDS = ("x_only", "o_only", "both", "neither", "total")
 
+# The fields that are sums of others.
 _PARTS = {"final": TALLY_FIELDS[:3], "total": TALLY_FIELDS[:4] + FILL_FIELDS[:4]}
 
 
 def field_names(text: str | None, known: Sequence[str], default: str) -> list[str]:
+    """The fields whose sum `--field` asks for."""
     names = [name.strip().replace("-", "_") for name in (default if text is None else text).split("+")]
     if not set(names) <= set(known):
         raise InvalidArgumentError(
@@ -142,6 +159,9 @@ def field_names(text: str | None, known: Sequence[str], default: str) -> list[st
 
 
 def figure_of(result: Any, names: Sequence[str]) -> Any:
-    return reduce(
-        add, (result.total - result.unfinished if n == "final" else getattr(result, n) for n in names)
-    )
+    """The sum of these fields of a result. It may be of counts, of formulas, or of one text."""
+
+    def field(name: str) -> Any:
+        return result.total - result.unfinished if name == "final" else getattr(result, name)
+
+    return reduce(add, map(field, names))

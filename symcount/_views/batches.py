@@ -1,6 +1,7 @@
 """Rows in batches. A batch maps the name of each column to an array, or to a list of the user's own text.
 
 In arrays, 1 is X, -1 is O, and 0 is an empty cell or a draw. Here they are put into words.
+A `template` is the text of any board of the game. It shows where the slashes and the blocked cells go.
 """
 
 import json
@@ -15,15 +16,18 @@ from symcount._views.captions import moves_text
 
 Array = NDArray[Any]
 Batch = dict[str, Any]
-Numbered = tuple[int, list[str]]  # a row that was read, after so many lines or records
+Numbered = tuple[int, list[str]]  # how many lines or records came before a row that was read, and the row
 
-ROWS_SAMPLED = 500  # these settle how a file is read
+ROWS_SAMPLED = 500  # how many of a file's first rows settle how it is read
 COUNTS = ("x_wins", "o_wins", "draws", "total")
+# The columns that have another name in a text file.
 TEXT_NAMES = {"boards": "board", "best": "best_moves", "fastest": "fastest_moves"}
-MOVE_LISTS, BY_MOVE = ("best", "fastest"), ("move_values", "move_plies")
+# These columns have an entry for each move of each board: whether it is listed, or else its figure.
+MOVE_LISTS = ("best", "fastest")
+BY_MOVE = ("move_values", "move_plies")
 
-_PLAYERS = {1: "X", -1: "O", 0: "Draw", 2: None}
-_GOES_ON = 2
+_GOES_ON = 2  # in place of an outcome, for a game that is not over
+_PLAYERS = {1: "X", -1: "O", 0: "Draw", _GOES_ON: None}
 _MARK_OF_CODE = bytes.maketrans(b"\0\1\xff", b".XO")
 
 
@@ -36,20 +40,22 @@ def rows_in(batch: Batch) -> int:
 
 
 def count_columns(tallies: Iterable[Any], most_empty: int, pieces: str) -> Batch:
-    """As int64 where no count can pass it, and otherwise as Python ints."""
+    """The columns of these tallies of games. They are int64, or Python ints if a count might not fit."""
     rows = [[getattr(tally, name) for name in COUNTS] for tally in tallies]
-    most = factorial(most_empty) << most_empty * (pieces == "either")
-    counts = np.array(rows, object if most >> 63 else np.int64)
+    most_games = factorial(most_empty)
+    if pieces == "either":
+        most_games *= 2**most_empty
+    counts = np.array(rows, np.int64 if most_games < 2**63 else object)
     return dict(zip(COUNTS, counts.reshape(-1, len(COUNTS)).T, strict=True))
 
 
-def board_texts(boards: Array, like: str) -> list[str]:
-    """With a "/" or a "#" wherever the board `like` has one."""
-    template = np.frombuffer(f"{like}\n".encode(), np.uint8)
-    cells = np.flatnonzero(template[:-1] != ord("/"))
-    lines = np.tile(template, (len(boards), 1))
+def board_texts(boards: Array, template: str) -> list[str]:
+    """Each board as text, such as "XO./..X/..."."""
+    line = np.frombuffer(f"{template}\n".encode(), np.uint8)
+    cells = np.flatnonzero(line[:-1] != ord("/"))
+    lines = np.tile(line, (len(boards), 1))
     lines[:, cells] = boards.reshape(len(boards), len(cells)).view(np.uint8)
-    lines[:, template == ord("#")] = ord("#")
+    lines[:, line == ord("#")] = ord("#")
     return lines.tobytes().translate(_MARK_OF_CODE).decode().splitlines()
 
 
@@ -63,7 +69,9 @@ class Spelling(NamedTuple):
 def _in_plain_text(value: Any) -> str:
     if isinstance(value, dict):
         return " ".join(f"{move}:{figure}" for move, figure in value.items())
-    return moves_text(value) if isinstance(value, list) else "" if value is None else str(value)
+    if isinstance(value, list):
+        return moves_text(value)
+    return "" if value is None else str(value)
 
 
 AS_PYTHON = Spelling(lambda value: value)
@@ -71,8 +79,8 @@ AS_TEXT = Spelling(_in_plain_text)
 AS_JSON = Spelling(json.dumps, lambda texts: list(map(json.encoder.encode_basestring_ascii, texts)))
 
 
-def spelled(batch: Batch, like: str, spelling: Spelling) -> dict[str, Sequence[Any]]:
-    """The columns of a text file. There, `final` shows in whether there is an outcome."""
+def spelled(batch: Batch, template: str, spelling: Spelling) -> dict[str, Sequence[Any]]:
+    """The columns as a text file has them."""
 
     def column(name: str, values: Any) -> Sequence[Any]:
         if isinstance(values, PlainValues):
@@ -80,7 +88,7 @@ def spelled(batch: Batch, like: str, spelling: Spelling) -> dict[str, Sequence[A
         if not isinstance(values, np.ndarray):
             return spelling.texts(values)
         if name in ("boards", "canonical"):
-            return spelling.texts(board_texts(values, like))
+            return spelling.texts(board_texts(values, template))
         if name in COUNTS:
             return spelling.texts(list(map(str, values.tolist())))
         if name in MOVE_LISTS:
@@ -103,19 +111,24 @@ def as_field(value: Any) -> str:
 
 
 def shown(batch: Batch) -> Batch:
+    """The batch without the array `final`. In text, an empty `outcome` shows that the game goes on."""
     return {name: values for name, values in batch.items() if name != "final" or isinstance(values, list)}
 
 
 def text_name(name: str, values: Any) -> str:
+    """The user's own columns, which are no arrays, keep their names."""
     return TEXT_NAMES.get(name, name) if isinstance(values, np.ndarray) else name
 
 
 def moves_in(best: Array) -> list[Any]:
-    return [[cell, "OX"[mark[0]]] if mark else cell for cell, *mark in np.argwhere(best).tolist()]
+    """The moves that are true in one board's array, which is [cell], or with either piece [cell, mark]."""
+    if best.ndim == 1:
+        return list(np.flatnonzero(best).tolist())
+    return [[cell, "OX"[mark]] for cell, mark in np.argwhere(best).tolist()]
 
 
 def _by_move(figures: Array, name: str) -> dict[str, Any]:
-    """An illegal move has a figure below any value, or any number of plies."""
+    """From each legal move to its figure. An illegal move has one that no value or length can be."""
     is_legal = figures >= (-1 if name == "move_values" else 0)
     shown = figures[is_legal].tolist()
     moves = moves_text(moves_in(is_legal)).split()
@@ -123,8 +136,9 @@ def _by_move(figures: Array, name: str) -> dict[str, Any]:
 
 
 def each_distinct(values: Array, spell: Callable[[Any], Any]) -> list[Any]:
+    """`spell` of each row. A column has few different rows, so each is spelled only once."""
     keys = values
-    if values.ndim > 1:
+    if values.ndim > 1:  # each row becomes one string of bytes, which NumPy sorts quickly
         flat = np.ascontiguousarray(values).reshape(len(values), prod(values.shape[1:]))
         packed = np.packbits(flat, axis=1) if values.dtype == bool else flat.view(np.uint8)
         keys = packed.view(f"S{packed.shape[1]}").ravel()

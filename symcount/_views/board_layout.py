@@ -1,15 +1,16 @@
 """Where each cell of a board goes on a flat page, and a board drawn in ASCII."""
 
+import re
 from collections.abc import Sequence
-from itertools import combinations, groupby, pairwise
+from itertools import combinations, pairwise
 from math import floor, prod
 
 Shape = tuple[int, ...]
 Points = tuple[tuple[float, float], ...]
-Layout = Shape | Points | None
-Spot = tuple[float, float]
+Layout = Shape | Points | None  # a grid's sides, a custom game's points, or neither
+Spot = tuple[float, float]  # a column and a row, in cells
 
-_FLAT_WIDTH = 32
+_FLAT_WIDTH = 32  # cells in a row, for a board that has no layout
 _CHARACTERS_IN_A_CELL = 2  # a character is about half as wide as it is high
 # These two are in cells.
 _SAME_PLACE = 0.05
@@ -27,9 +28,10 @@ def places(cells: int, shape: Layout) -> list[Spot]:
     if isinstance(shape[0], tuple):
         return _spread_out(shape)
     spots: list[Spot] = [(0, 0)]
-    for turn, side in enumerate(reversed(shape)):
-        gap = turn >= 2
-        if turn % 2:
+    for axis, side in enumerate(reversed(shape)):
+        gap = 1 if axis >= 2 else 0
+        runs_down = axis % 2 == 1
+        if runs_down:
             step = max(row for _, row in spots) + 1 + gap
             spots = [(column, row + i * step) for i in range(side) for column, row in spots]
         else:
@@ -39,9 +41,11 @@ def places(cells: int, shape: Layout) -> list[Spot]:
 
 
 def _spread_out(points: Points) -> list[Spot]:
-    """From (0, 0), and just so far apart that no two cells overlap."""
+    """The points, moved to begin at (0, 0) and scaled so that the nearest two cells just touch."""
     gaps = (max(abs(x - other_x), abs(y - other_y)) for (x, y), (other_x, other_y) in combinations(points, 2))
-    unit, (left, top) = min(gaps, default=1), map(min, zip(*points, strict=True))
+    unit = min(gaps, default=1)
+    left = min(x for x, _ in points)
+    top = min(y for _, y in points)
     return [(round((x - left) / unit, 3), round((y - top) / unit, 3)) for x, y in points]
 
 
@@ -51,11 +55,12 @@ def extent(spots: list[Spot]) -> tuple[float, float]:
 
 
 def shape_of(board: str) -> Shape:
-    """The shape that a board's text shows: (2, 3) for "XO./..X"."""
-    breaks = [len(list(run)) for is_break, run in groupby(board, "/".__eq__) if is_break]
+    """The shape that a board's text shows: (2, 3) for "XO./..X". Two slashes separate layers."""
+    separators = [len(slashes) for slashes in re.findall("/+", board)]
     sides: list[int] = []
-    for width in range(max(breaks, default=0), 0, -1):
-        sides.append((1 + sum(length >= width for length in breaks)) // prod(sides))
+    for width in range(max(separators, default=0), 0, -1):
+        pieces = 1 + len([length for length in separators if length >= width])
+        sides.append(pieces // prod(sides))
     return (*sides, len(board.replace("/", "")) // prod(sides))
 
 

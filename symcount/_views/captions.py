@@ -17,7 +17,7 @@ def shape_text(sides: list[Any]) -> str:
     if len(sides) not in _AXES:
         return f"{' x '.join(map(str, sides))} cells"
     nouns = zip(sides, _AXES[len(sides)], strict=True)
-    return " x ".join(f"{side} {noun}{'' if side == 1 else 's'}" for side, noun in nouns)
+    return " x ".join(f"1 {noun}" if side == 1 else f"{side} {noun}s" for side, noun in nouns)
 
 
 def rules_text(description: Mapping[str, Any]) -> str:
@@ -60,7 +60,7 @@ def _losing_text(losing: Any) -> str:
 # The keys that `_board_and_goal_text` covers, and those that are no rules.
 _NO_VARIANTS = {"shape", "k", "exact", "pattern", "cells", "lines", "symmetries", "points"}
 _NO_VARIANTS |= {"version", "board", "turn"}
-# In the order in which they are listed.
+# From each variant's value to its words. A heading lists the variants in this order.
 _VARIANT_WORDS: dict[str, Callable[[Any], str | None]] = {
     "losing": _losing_text,
     "pieces": {"either": "either piece", "same": "both put X"}.get,
@@ -88,11 +88,11 @@ def sampling_text(estimate: Any) -> str:
 
 
 def cell_of(move: Any) -> int:
-    """With either piece, a move is a cell and a mark."""
+    """The cell of a move. With either piece, a move is a pair of a cell and a mark."""
     cell: int = move[0] if isinstance(move, tuple | list) else move
     return cell
 
 
 def moves_text(moves: Iterable[Any]) -> str:
-    """As `--play` takes them: "4 0", or with either piece "X4 O0"."""
+    """The moves as `--play` takes them: "4 0", or with either piece "X4 O0"."""
     return " ".join(f"{move[1]}{move[0]}" if isinstance(move, tuple | list) else str(move) for move in moves)

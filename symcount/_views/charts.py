@@ -13,11 +13,12 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 from symcount._views.results import label
 from symcount._views.svg import O_COLOR, X_COLOR
 
-_GREEN, _GREY = "#3a8f5c", "#8b877e"
+_GREEN = "#3a8f5c"
+_GREY = "#8b877e"
 _OUTCOMES = {"unfinished": _GREY, "x_wins": X_COLOR, "o_wins": O_COLOR, "draws": _GREEN}
 _FILLS = {"x_only": X_COLOR, "o_only": O_COLOR, "both": _GREY, "neither": _GREEN}
 _PLAYER_COLORS = (_GREY, "#7b52ab", _GREEN)
-_STEPS = 100
+_STEPS = 100  # of the coin's bias, from 0 to 1
 # The user's own settings play no part. With no random ids and no date, the same game gives the same file.
 _OWN_STYLE: Any = ["default", {"svg.hashsalt": "symcount"}]
 
@@ -67,8 +68,9 @@ def fill_chart(by_marks: Mapping[int, Any]) -> str:
 
 
 def fill_curves(by_marks: Mapping[int, Any]) -> dict[str, list[float]]:
-    """Summed in whole numbers, and divided last."""
-    rows, tosses = list(by_marks.values()), len(by_marks) - 1
+    """Each kind's chance at each step of the bias. It is summed in whole numbers, and divided last."""
+    rows = list(by_marks.values())
+    tosses = len(by_marks) - 1
     curves: dict[str, list[float]] = {name: [] for name in _FILLS}
     for step in range(_STEPS + 1):
         weights = [step**xs * (_STEPS - step) ** (tosses - xs) for xs in range(tosses + 1)]

@@ -50,7 +50,7 @@ def plies_table(counts: Any) -> TextTable:
         )
         for ply, row in counts.by_ply.items()
     ]
-    return TextTable(("ply", *map(outcome_name, outcomes), "total"), rows, 0)
+    return TextTable(("ply", *map(outcome_name, outcomes), "total"), rows, left_columns=0)
 
 
 def counts_html(counts: Any) -> str:
@@ -75,7 +75,7 @@ def position_text(board: Any) -> str:
 def graph_solution_table(solution: Any) -> TextTable:
     rows = [("value", str(solution.value)), ("moves left", cell_text(solution.plies))]
     rows += [("a best move gives", position_text(board)) for board in solution.best]
-    return TextTable((), rows, 2)
+    return TextTable((), rows, left_columns=2)
 
 
 def graph_moves_table(moves: Sequence[Any]) -> TextTable:
@@ -85,7 +85,8 @@ def graph_moves_table(moves: Sequence[Any]) -> TextTable:
         (position_text(move.boards[0]), f"{len(move.boards):,}", cell_text(move.value), cell_text(move.plies))
         for move in moves
     ]
-    shown = 4 if any(move.value is not None for move in moves) else 2
+    has_values = any(move.value is not None for move in moves)
+    shown = 4 if has_values else 2  # columns
     return TextTable(header[:shown], [row[:shown] for row in rows])
 
 

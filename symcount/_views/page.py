@@ -40,7 +40,9 @@ section.wide { grid-column: 1 / -1 }
 .scrolling svg { margin: 0 }
 summary { cursor: pointer; color: #66635b }
 """
-_COLD, _HOT = (253, 247, 227), (240, 160, 64)
+# The ends of the heat map's scale, as red, green and blue.
+_COLD = (253, 247, 227)
+_HOT = (240, 160, 64)
 
 
 class Section(NamedTuple):
@@ -53,11 +55,7 @@ class Section(NamedTuple):
 
 
 def page(title: str, sections: Sequence[Section]) -> str:
-    body = "\n".join(
-        f"<section{' class=wide' * section.wide}><h2>{escape(section.title)}</h2>"
-        f"<p>{escape(section.meaning)}</p>{''.join(section.parts)}</section>"
-        for section in sections
-    )
+    body = "\n".join(map(_section_html, sections))
     document = (
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
@@ -65,6 +63,12 @@ def page(title: str, sections: Sequence[Section]) -> str:
         f"<h1>{escape(title)}</h1>\n<main>\n{body}\n</main>\n</html>\n"
     )
     return document.encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _section_html(section: Section) -> str:
+    opening = "<section class=wide>" if section.wide else "<section>"
+    title = f"<h2>{escape(section.title)}</h2>"
+    return "".join([opening, title, paragraph(section.meaning), *section.parts, "</section>"])
 
 
 def paragraph(text: str) -> str:
@@ -76,6 +80,7 @@ def verdict(text: str) -> str:
 
 
 def missing(reason: str) -> str:
+    """A note in place of a result. Words in backticks are set as code."""
     marked = re.sub("`(.*?)`", r"<code>\1</code>", escape(reason))
     return f'<p class="missing">{marked}</p>'
 
@@ -95,8 +100,9 @@ def embedded_chart(svg: str, description: str) -> str:
 
 
 def heat_map(marks: str, shape: Layout, chances: Mapping[int, Fraction]) -> str:
-    """The colours run from the least of these chances to the greatest."""
-    least, greatest = min(chances.values()), max(chances.values())
+    """A board with a chance in each of these cells. The colours run from the least chance to the greatest."""
+    least = min(chances.values())
+    greatest = max(chances.values())
     notes = {}
     for cell, chance in chances.items():
         heat = (chance - least) / (greatest - least or 1)
@@ -106,6 +112,7 @@ def heat_map(marks: str, shape: Layout, chances: Mapping[int, Fraction]) -> str:
 
 
 def result_html(result: Any) -> str:
+    """What a notebook shows for a result. Its fields tell what kind it is."""
     if is_estimate(result):
         return f"<p>{cell_text(result)}</p><p>{sampling_text(result)}</p>"
     if hasattr(result, "board"):

@@ -25,15 +25,16 @@ def record(result: Any) -> Record:
         return figures
     index, rows = breakdown_of(result)
     written = {name: _figure(figure) for name, figure in figures.items()}
-    return written | {f"by_{index}": {str(at): record(row) for at, row in rows.items()}} if rows else written
+    if rows:
+        written[f"by_{index}"] = {str(at): record(row) for at, row in rows.items()}
+    return written
 
 
 def _figure(figure: Any) -> Any:
     if not is_estimate(figure):
         return in_full(figure)
-    return {name: in_full(part) for name, part in figures_of(figure).items()} | {
-        "confidence": figure.confidence
-    }
+    parts = {name: in_full(part) for name, part in figures_of(figure).items()}
+    return parts | {"confidence": figure.confidence}  # which stays a number
 
 
 def csv_records(result: Any, breakdown: bool) -> list[Record]:
@@ -64,9 +65,14 @@ def _cells(entry: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, st
 
 
 def write_csv(rows: Iterable[Sequence[str]], file: TextIO) -> None:
-    """`csv` may quote only the characters of its own line end, so it is given both, and one is taken off."""
+    """Writes rows that end in a line feed.
+
+    The `csv` module may quote only the characters of its own line end, and a field with a carriage return
+    needs quotes too. So the module is told to end lines with both, and the return is then taken off.
+    """
     lines: list[str] = []
-    writer, rest = csv.writer(SimpleNamespace(write=lines.append), lineterminator="\r\n"), iter(rows)
+    writer = csv.writer(SimpleNamespace(write=lines.append), lineterminator="\r\n")
+    rest = iter(rows)
     while part := list(islice(rest, 256)):
         writer.writerows(part)
         file.write("\n".join([*(line[:-2] for line in lines), ""]))
@@ -75,15 +81,22 @@ def write_csv(rows: Iterable[Sequence[str]], file: TextIO) -> None:
 
 def write_json(document: Mapping[str, Any], file: TextIO) -> None:
     """One line for each key. A list of results is written as it comes, one a line."""
-    for number, (key, value) in enumerate(document.items()):
-        file.write(f"{',' if number else '{'}\n  {json.dumps(key)}: ")
+    separator = "{"
+    for key, value in document.items():
+        file.write(f"{separator}\n  {json.dumps(key)}: ")
         if isinstance(value, Iterator | list):
-            file.write("[")
-            for at, item in enumerate(value):
-                file.write(
-                    f"{',' if at else ''}\n    {item if isinstance(item, Encoded) else json.dumps(item)}"
-                )
-            file.write("\n  ]")
+            _write_json_list(value, file)
         else:
             file.write(json.dumps(value))
+        separator = ","
     file.write("\n}\n")
+
+
+def _write_json_list(items: Iterable[Any], file: TextIO) -> None:
+    file.write("[")
+    separator = ""
+    for item in items:
+        text = item if isinstance(item, Encoded) else json.dumps(item)
+        file.write(f"{separator}\n    {text}")
+        separator = ","
+    file.write("\n  ]")

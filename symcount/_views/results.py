@@ -21,6 +21,7 @@ LABELS = {
     "fastest_moves": "fastest moves",
 }
 _BREAKDOWNS = {"by_ply": "ply", "by_marks": "marks"}
+_NOT_THE_SAME_ROWS = "they do not have the same rows"
 
 
 def label(name: str) -> str:
@@ -28,7 +29,7 @@ def label(name: str) -> str:
 
 
 def figures_of(result: Any) -> dict[str, Any]:
-    """The fields, but for `by_ply` or `by_marks`."""
+    """A result's fields by name, without its *breakdown*, which is `by_ply` or `by_marks`."""
     return {f.name: getattr(result, f.name) for f in fields(result) if f.name not in _BREAKDOWNS}
 
 
@@ -45,6 +46,7 @@ def is_estimate(figure: object) -> bool:
 
 
 def cell_text(figure: Any) -> str:
+    """What one cell of a table shows for a figure, for a tuple of moves, or for None."""
     if is_estimate(figure):
         value, low, high = interval(figure.value, figure.low, figure.high)
         return value if low == high else f"{value} [{low}, {high}]"
@@ -54,21 +56,23 @@ def cell_text(figure: Any) -> str:
 
 
 def fields_table(result: Any) -> TextTable:
-    return TextTable((), [(label(name), cell_text(figure)) for name, figure in figures_of(result).items()], 2)
+    rows = [(label(name), cell_text(figure)) for name, figure in figures_of(result).items()]
+    return TextTable((), rows, left_columns=2)
 
 
 def totals_table(result: Any) -> TextTable:
     """A row for each outcome. `unfinished` is left out when there is nothing in it."""
-    figures = {
-        label(name): figure
-        for name, figure in figures_of(result).items()
-        if name != "unfinished" or getattr(figure, "high", figure)
-    }
+    figures = {label(name): figure for name, figure in figures_of(result).items()}
+    unfinished: Any = figures.get("unfinished")
+    most_unfinished = unfinished.high if is_estimate(unfinished) else unfinished
+    if not most_unfinished:
+        figures.pop("unfinished", None)
     if is_estimate(result.total):
         rows = [(name, *interval(e.value, e.low, e.high)) for name, e in figures.items()]
         return TextTable(("", "estimate", "low", "high"), rows)
     if isinstance(result.total, Fraction):
-        return TextTable((), [(name, approximate(odds), in_full(odds)) for name, odds in figures.items()], 3)
+        chances = [(name, approximate(odds), in_full(odds)) for name, odds in figures.items()]
+        return TextTable((), chances, left_columns=3)
     return TextTable((), [(name, cell_text(figure)) for name, figure in figures.items()])
 
 
@@ -89,9 +93,8 @@ def fair_fills_table(fills: Any) -> TextTable:
 def breakdown_table(result: Any) -> TextTable:
     index, rows = breakdown_of(result)
     header = ("X marks" if index == "marks" else index, *map(label, figures_of(result)))
-    return TextTable(
-        header, [(str(at), *map(cell_text, figures_of(row).values())) for at, row in rows.items()], 0
-    )
+    written = [(str(at), *map(cell_text, figures_of(row).values())) for at, row in rows.items()]
+    return TextTable(header, written, left_columns=0)
 
 
 def burnside_sums(terms: Sequence[Any]) -> dict[str, int]:
@@ -165,22 +168,30 @@ def forecast_table(forecast: Any) -> TextTable:
         ("memory", "unknown" if forecast.memory is None else f"about {size_text(forecast.memory)}"),
         ("time", "unknown" if forecast.seconds is None else f"about {duration_text(forecast.seconds)}"),
     ]
-    return TextTable((), rows, 2)
+    return TextTable((), rows, left_columns=2)
 
 
 def first_difference(one: Any, other: Any) -> str | None:
-    """In words, at the earliest ply. None if they are equal."""
+    """Where two answers to one question differ, at the earliest ply, in words. None if they are equal."""
     if one == other:
         return None
     if isinstance(one, str):
         return f"it is {one} or {other}"
-    index, rows, other_rows = "", one, other
-    if is_dataclass(one):
-        (index, rows), (_, other_rows) = breakdown_of(one), breakdown_of(other)
-    for at in rows if isinstance(rows, Mapping) else ():
-        if at in other_rows and rows[at] != other_rows[at]:
-            return f"at {f'{index} ' if index else ''}{at}, {first_difference(rows[at], other_rows[at])}"
-    for name, figure in figures_of(one).items() if is_dataclass(one) else ():
+    if not is_dataclass(one):  # a mapping, such as from moves to solutions
+        return _first_different_row("", one, other) or _NOT_THE_SAME_ROWS
+    index, rows = breakdown_of(one)
+    _, other_rows = breakdown_of(other)
+    if in_a_row := _first_different_row(f"{index} ", rows, other_rows):
+        return in_a_row
+    for name, figure in figures_of(one).items():
         if figure != getattr(other, name):
             return f"{name} is {cell_text(figure)} or {cell_text(getattr(other, name))}"
-    return "they do not have the same rows"
+    return _NOT_THE_SAME_ROWS
+
+
+def _first_different_row(prefix: str, rows: Any, other_rows: Any) -> str | None:
+    if isinstance(rows, Mapping):
+        for at in rows:
+            if at in other_rows and rows[at] != other_rows[at]:
+                return f"at {prefix}{at}, {first_difference(rows[at], other_rows[at])}"
+    return None

@@ -37,13 +37,15 @@ def orbit_svg(images: Sequence[str], shape: Layout, multiplicity: int) -> str:
     spots = places(len(images[0]), shape)
     width, height = (ceil(side) + 1 for side in extent(spots))
     across = min(len(images), max(32 // width, 1))
-    down = -(-len(images) // across)
+    down = ceil(len(images) / across)
     parts = []
     for number, marks in enumerate(images):
         row, column = divmod(number, across)
         moved = [(x + column * width, y + row * height) for x, y in spots]
         parts.append(_cells(marks, moved, {}, paper=_PAPER if number else _PICKED))
-    caption = f"orbit of {multiplicity:,}" + (f", {len(images)} shown" if len(images) < multiplicity else "")
+    caption = f"orbit of {multiplicity:,}"
+    if len(images) < multiplicity:
+        caption += f", {len(images)} shown"
     parts.append(f'<text y="{(down * height - 0.3) * _CELL}" font-size="24" fill="#808080">{caption}</text>')
     return _picture("".join(parts), max(across * width - 1, 8), down * height, title=caption, zoom=0.55)
 
@@ -51,8 +53,9 @@ def orbit_svg(images: Sequence[str], shape: Layout, multiplicity: int) -> str:
 def _cells(marks: str, spots: list[Spot], notes: dict[int, Note], ink: str = "", paper: str = _PAPER) -> str:
     parts = []
     for cell, (mark, (column, row)) in enumerate(zip(marks, spots, strict=True)):
-        x, y, note = column * _CELL, row * _CELL, notes.get(cell)
-        note = Note("", BLOCKED_COLOR) if mark == "#" else note
+        x = column * _CELL
+        y = row * _CELL
+        note = Note("", BLOCKED_COLOR) if mark == "#" else notes.get(cell)
         parts.append(
             f'<rect x="{x}" y="{y}" width="{_CELL}" height="{_CELL}" '
             f'fill="{escape(note.color) if note else paper}" stroke="#b9b5aa"/>'
@@ -74,7 +77,8 @@ def _stroke(color: str) -> str:
 
 
 def _picture(body: str, columns: float, rows: float, title: str, zoom: float) -> str:
-    width, height = columns * _CELL + 2, rows * _CELL + 2
+    width = columns * _CELL + 2
+    height = rows * _CELL + 2
     scale = min(zoom, _LARGEST / max(width, height))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" viewBox="-1 -1 {width} {height}" '

@@ -16,7 +16,7 @@ from decimal import (
 )
 from fractions import Fraction
 from html import escape
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 _EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
@@ -26,8 +26,8 @@ _EIGHT_DIGITS = Context(prec=8, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
 def in_full(figure: object, separator: str = "") -> str:
     """Every digit of a count or a fraction. Anything else is written as it writes itself."""
     if isinstance(figure, Fraction):
-        parts = figure.as_integer_ratio()[: 1 if figure.denominator == 1 else 2]
-        return "/".join(map(in_full, parts))
+        numerator = in_full(figure.numerator)
+        return numerator if figure.denominator == 1 else f"{numerator}/{in_full(figure.denominator)}"
     return f"{Decimal(figure):{separator}}" if isinstance(figure, int) else str(figure)
 
 
@@ -38,7 +38,7 @@ def repr_in_full(figure: object) -> str:
 
 
 def approximate(chance: Fraction) -> str:
-    """To eight significant digits."""
+    """The chance as a decimal, to eight significant digits."""
     return f"{_EIGHT_DIGITS.divide(*chance.as_integer_ratio()):g}"
 
 
@@ -48,15 +48,19 @@ def percent(chance: Fraction, places: int = 2) -> str:
         return f"{100 * chance}%"
     step = 10**-places
     rounded = round(float(100 * chance), places)
-    sign = "<" if rounded == 0 else ">" if rounded == 100 else ""
-    return f"{sign}{min(max(rounded, step), 100 - step):.{places}f}%"
+    if rounded == 0:
+        return f"<{step:.{places}f}%"
+    if rounded == 100:
+        return f">{100 - step:.{places}f}%"
+    return f"{rounded:.{places}f}%"
 
 
 def interval(value: Decimal, low: Decimal, high: Decimal) -> tuple[str, str, str]:
-    """The same three, down to the first digit in doubt. The bounds are rounded outward."""
+    """An estimate and its bounds as text, down to the first digit in doubt. Bounds are rounded outward."""
     if low == high:
         return (f"{value:,}",) * 3
-    doubtful = _EXACT.multiply(_EXACT.subtract(high, low), Decimal("0.5")).adjusted()
+    half_width = _EXACT.multiply(_EXACT.subtract(high, low), Decimal("0.5"))
+    doubtful = half_width.adjusted()  # the power of ten of its first digit
     return (
         _rounded(value, doubtful, ROUND_HALF_EVEN),
         _rounded(low, doubtful, ROUND_FLOOR),
@@ -70,7 +74,8 @@ def _rounded(number: Decimal, place: int, rounding: str) -> str:
     # In a lopsided interval, a number below the doubtful place still keeps its first digit.
     place = min(place, number.adjusted())
     rounded = number.quantize(_EXACT.scaleb(1, place), rounding, _EXACT)
-    return f"{rounded:,f}" if place <= 0 and rounded.adjusted() >= -4 else f"{rounded:e}".replace("+", "")
+    needs_an_exponent = place > 0 or rounded.adjusted() < -4
+    return f"{rounded:e}".replace("+", "") if needs_an_exponent else f"{rounded:,f}"
 
 
 TextRow = Sequence[str]
@@ -112,11 +117,14 @@ class TextTable(NamedTuple):
 def streamed_lines(rows: Iterable[TextRow]) -> Iterator[str]:
     """A header and its rows, each as it comes. The first two set the widths; longer text pushes right."""
     rest = iter(rows)
-    first = [row for _, row in zip(range(2), rest, strict=False)]
+    first = list(islice(rest, 2))
     widths = [max(map(len, column)) for column in zip(*first, strict=True)]
     return (_line(row, widths, len(row)) for row in chain(first, rest))
 
 
-def _line(row: TextRow, widths: Sequence[int], words: int) -> str:
-    cells = enumerate(zip(row, widths, strict=True))
-    return "  ".join(f"{text:{'<' if at < words else '>'}{width}}" for at, (text, width) in cells).rstrip()
+def _line(row: TextRow, widths: Sequence[int], left_columns: int) -> str:
+    cells = [
+        text.ljust(width) if column < left_columns else text.rjust(width)
+        for column, (text, width) in enumerate(zip(row, widths, strict=True))
+    ]
+    return "  ".join(cells).rstrip()

@@ -1,6 +1,9 @@
-"""CSV, JSON and aligned tables. Batches are written as they come, and there is always a first one.
+"""Writes batches of rows as CSV, JSON or an aligned table, and reads the rows of such files.
 
-A reader gives rows of text. One that it cannot read has no fields, and its cause goes into `faults`.
+The writers come first. They write each batch as it comes, and there is always a first one.
+
+The readers, named `rows_in_...`, serve `label`. They take the `first` lines, from which they tell the layout,
+and the `rest`. A row that cannot be read is given with no fields, and its cause goes into `faults`.
 """
 
 import json
@@ -27,20 +30,23 @@ from symcount._views.tables import streamed_lines
 _FORMULA = re.compile(
     r"[\t\r]|\s*+(?:[=@]|[-+](?!(?:\d++[.,]?\d*+|[.,]\d++)(?:[eE][-+]?\d++)?\s*+\Z|\s*+\Z))"
 )
+# The header of a table that `export` wrote.
 _OUR_TABLE = re.compile(r"(board  +ply|moves  +board)  .*  multiplicity")
+# A list in brackets, nested up to three deep.
 _LIST = re.compile(r"[\[(](?:[^][()]|[\[(](?:[^][()]|[\[(][^][()]*+[\])])*+[\])])*+[\])]")
 _NO_DELIMITER = "\udc00"  # no decoded text has it
 
-# Our own instance of the module behind `csv`, whose limit on a field's length holds for all who share one.
+# The limit on a field's length is global to the module behind `csv`. Raising it in a private copy of that
+# module leaves the user's own limit alone.
 _spec: Any = find_spec("_csv")
 _csv: Any = module_from_spec(_spec)
 _spec.loader.exec_module(_csv)
 _csv.field_size_limit(1 << 26)
 
 
-def write_as_csv(batches: Iterable[Batch], like: str, file: TextIO) -> None:
+def write_as_csv(batches: Iterable[Batch], template: str, file: TextIO) -> None:
     for number, batch in enumerate(batches):
-        columns = spelled(batch, like, AS_TEXT)
+        columns = spelled(batch, template, AS_TEXT)
         if not number:
             write_csv([_as_text_in_a_spreadsheet(list(columns))], file)
         text = "\n".join([*map(",".join, zip(*columns.values(), strict=True)), ""])
@@ -50,22 +56,26 @@ def write_as_csv(batches: Iterable[Batch], like: str, file: TextIO) -> None:
             write_csv(zip(*map(_as_text_in_a_spreadsheet, columns.values()), strict=True), file)
 
 
-def write_as_json_lines(batches: Iterable[Batch], like: str, file: TextIO) -> None:
-    file.writelines("\n".join([*objects, ""]) for objects in _objects(batches, like))
+def write_as_json_lines(batches: Iterable[Batch], template: str, file: TextIO) -> None:
+    file.writelines("\n".join([*objects, ""]) for objects in _objects(batches, template))
 
 
-def write_as_json(batches: Iterable[Batch], like: str, file: TextIO, before: Record, after: Record) -> None:
-    write_json(before | {"result": map(Encoded, chain.from_iterable(_objects(batches, like)))} | after, file)
+def write_as_json(
+    batches: Iterable[Batch], template: str, file: TextIO, before: Record, after: Record
+) -> None:
+    write_json(
+        before | {"result": map(Encoded, chain.from_iterable(_objects(batches, template)))} | after, file
+    )
 
 
 def write_as_table(
-    batches: Iterable[Batch], like: str, file: TextIO, head: Sequence[str], widths: Mapping[str, int]
+    batches: Iterable[Batch], template: str, file: TextIO, head: Sequence[str], widths: Mapping[str, int]
 ) -> None:
     """A column is as wide as its name and its first row, or as `widths` says if that is more."""
 
     def rows() -> Iterator[Sequence[str]]:
         for number, batch in enumerate(batches):
-            columns = spelled(batch, like, AS_TEXT)
+            columns = spelled(batch, template, AS_TEXT)
             if not number:
                 yield [name.ljust(widths.get(name, 0)) for name in columns]
             yield from zip(*columns.values(), strict=True)
@@ -73,9 +83,10 @@ def write_as_table(
     file.writelines(f"{line}\n" for line in chain(head, [""], streamed_lines(rows())))
 
 
-def _objects(batches: Iterable[Batch], like: str) -> Iterator[Iterator[str]]:
+def _objects(batches: Iterable[Batch], template: str) -> Iterator[Iterator[str]]:
+    """For each batch, its rows as JSON objects. Filling one format in is far quicker than `json.dumps`."""
     for batch in batches:
-        columns = spelled(batch, like, AS_JSON)
+        columns = spelled(batch, template, AS_JSON)
         members = ", ".join(f"{json.dumps(name).replace('%', '%%')}: %s" for name in columns)
         yield map(f"{{{members}}}".__mod__, zip(*columns.values(), strict=True))
 
@@ -83,21 +94,29 @@ def _objects(batches: Iterable[Batch], like: str) -> Iterator[Iterator[str]]:
 def _is_plain(text: str, columns: int, rows: int) -> bool:
     """Whether no cell needs quotes, and none can be a formula."""
     has_extra_parts = text.count(",") != rows * (columns - 1) or text.count("\n") != rows
+    # A dash is harmless as the sign of a whole number. The first two tests only save the slow search.
     has_a_dash = "-" in text and text.count("-") != text.count("-1,") and re.search(r"-(?!\d++[,\n])", text)
     return not (has_extra_parts or has_a_dash or any(sign in text for sign in '"\r\t=@+'))
 
 
 def _as_text_in_a_spreadsheet(cells: Sequence[str]) -> Sequence[str]:
+    """Puts an apostrophe before each cell that a spreadsheet would run as a formula."""
     guarded = {cell: f"'{cell}" for cell in filter(_FORMULA.match, set(cells))}
     return list(map(guarded.get, cells, cells)) if guarded else cells
 
 
 def rows_in_csv(first: list[str], delimiter: str, rest: Iterable[str] | None = None) -> Iterator[Numbered]:
-    """Without a `rest`, the lines may end within quotes. If most have brackets, those act as quotes."""
+    """Without a `rest`, the lines are only a sample, and may end within quotes.
+
+    If most lines hold a list, such as [4, 0, 8], the delimiters within its brackets part no fields.
+    """
     lines: Iterable[str] = chain(first, rest or ())
     unquoted = [re.sub(r'"[^"]*"', "", line[:10_000]) for line in first if line.strip()]
-    delimiter, hidden = delimiter or _NO_DELIMITER, _NO_DELIMITER
-    if has_lists := delimiter != hidden and 2 * len([*filter(_LIST.search, unquoted)]) >= len(unquoted):
+    hidden = _NO_DELIMITER  # stands for a delimiter within a list, while the line is split
+    delimiter = delimiter or _NO_DELIMITER
+    lines_with_lists = [line for line in unquoted if _LIST.search(line)]
+    has_lists = delimiter != _NO_DELIMITER and 2 * len(lines_with_lists) >= len(unquoted)
+    if has_lists:
         lines = (_LIST.sub(lambda found: found[0].replace(delimiter, hidden), line) for line in lines)
     reader = _csv.reader(
         lines, delimiter=delimiter, skipinitialspace=delimiter == " ", strict=rest is not None
@@ -117,12 +136,13 @@ def rows_in_csv(first: list[str], delimiter: str, rest: Iterable[str] | None = N
 def rows_in_table(
     first: list[str], rest: Iterable[str]
 ) -> tuple[list[str], list[str], Iterator[Numbered]] | None:
-    """The titles, names and rows, if it is an export. A field wider than its column pushes the rest right."""
+    """The heading, the columns' names and the rows of a table that `export` wrote. Otherwise None."""
     if (top := next((at for at, line in enumerate(first) if _OUR_TABLE.match(line)), None)) is None:
         return None
     widths = [len(name) - 2 for name in re.findall(r"\S+ +", first[top].rstrip())]
 
     def cut(line: str) -> list[str]:
+        """A field that is wider than its column has pushed the rest to the right."""
         row = []
         for width in widths:
             row.append("" if line.startswith(" ") else line.partition("  ")[0])
@@ -154,6 +174,7 @@ def rows_in_json_lines(lines: Iterable[str], faults: dict[int, str]) -> tuple[li
 
 
 def _under_their_keys(items: Iterator[Any], faults: dict[int, str]) -> tuple[list[str], Iterator[Numbered]]:
+    """The names of the columns, which are the keys of the first items, and a row for each item."""
     records = (item if isinstance(item, dict) else {"position": item} for item in items)
     sample = list(islice(records, ROWS_SAMPLED))
     keys = dict.fromkeys(chain.from_iterable(sample))

@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Writes a file whole or not at all, and removes what is half done when the process ends."""
 
 import atexit
 import errno
@@ -13,7 +13,7 @@ from typing import BinaryIO, NoReturn
 
 @contextmanager
 def whole_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """An old file stays until the end."""
+    """A file to write to. It takes the place of `path` only when the block ends without an error."""
     target = Path(path)
     try:
         # Renaming would replace a device or a pipe, and not write to it.
@@ -53,7 +53,10 @@ _creating = threading.RLock()  # held while a temporary file is made
 
 
 def on_exit(action: Callable[[], object]) -> Callable[[], None]:
-    """Gives a function that does `action` early. It must be safe to repeat. A forked child never does it."""
+    """Has `action` done when the process ends, and gives a function that does it earlier instead.
+
+    The action must be safe to repeat. A forked child never does it.
+    """
     key = object()
     _pending[key] = action
     return lambda: _do(key)
@@ -74,6 +77,7 @@ def temporary_file(path: Path, mode: int = 0o666) -> tuple[BinaryIO, Callable[[]
 
 
 def clean_up_and_exit(status: int, last_words: bytes = b"") -> NoReturn:
+    """Does the pending actions, writes `last_words` to standard error, and ends the process at once."""
     _creating.acquire()  # other threads are still running, and must make no more files
     try:
         _clean_up()
@@ -96,6 +100,7 @@ def _do(key: object) -> None:
 
 
 def _forget() -> None:
+    """A forked child must not remove its parent's files."""
     global _creating
     _pending.clear()
     _creating = threading.RLock()

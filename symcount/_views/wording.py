@@ -15,11 +15,13 @@ from typing import Any, Literal, NamedTuple
 
 
 class Place(NamedTuple):
-    """Where a message will be shown."""
+    """Where a message will be shown, and so which arguments its reader can give."""
 
     spelling: Literal["python", "options", "json"] = "python"
     takes: frozenset[str] | None = None  # its options or keys; None stands for any
-    lacks: frozenset[str] = frozenset()  # arguments and methods of `Game`, by their names in Python
+    lacks: frozenset[str] = (
+        frozenset()
+    )  # arguments and methods of `Game` that cannot be used, by their Python names
 
 
 _place = ContextVar("place", default=Place())  # noqa: B039  (a Place is immutable)
@@ -36,7 +38,7 @@ def shown_in(place: Place) -> Iterator[None]:
 
 
 def call_for(place: Place, function: Callable[..., Any], *arguments: Any) -> Any:
-    """Takes a place along to another thread or machine."""
+    """Calls the function in this place. A task uses it to take its place to another thread or machine."""
     with shown_in(place):
         return function(*arguments)
 
@@ -74,7 +76,8 @@ def argument(name: str, value: object = None) -> str:
     """The argument, with the value to give it if there is one."""
     match current_place().spelling:
         case "options":
-            return _option(name) if value is None or isinstance(value, bool) else f"{_option(name)} {value}"
+            is_a_bare_flag = value is None or isinstance(value, bool)
+            return _option(name) if is_a_bare_flag else f"{_option(name)} {value}"
         case "json":
             return f'"{name}"' if value is None else f'"{name}": {literal(value)}'
     return name if value is None else f"{name}={value!r}"
@@ -108,6 +111,7 @@ def function_or_command(function: str, command: str) -> str:
 
 
 def value_only() -> str:
+    """How to ask for the value alone."""
     return "--value-only" if current_place().spelling == "options" else "game_value"
 
 
@@ -130,6 +134,7 @@ LATER_START: Remedy = "board", "a later start position"
 
 
 def accepts(name: str) -> bool:
+    """Whether the reader of a message can give this argument."""
     place = current_place()
     spelled = _option(name) if place.spelling == "options" else name
     return name not in place.lacks and (place.takes is None or spelled in place.takes)
@@ -161,8 +166,8 @@ _DURATIONS = {"years": 365 * 86400, "days": 86400, "hours": 3600, "minutes": 60}
 
 def size_text(size: int) -> str:
     for power, unit in enumerate(("bytes", "KiB", "MiB", "GiB", "TiB", "PiB")):
-        if size < 1000 << 10 * power:
-            return f"{size / (1 << 10 * power):.3g} {unit}"
+        if size < 1000 * 1024**power:
+            return f"{size / 1024**power:.3g} {unit}"
     return f"{count_text(size)} bytes"
 
 
@@ -174,9 +179,9 @@ def count_text(count: int) -> str:
 
 
 def duration_text(seconds: float) -> str:
-    unit, length = next(
-        ((unit, length) for unit, length in _DURATIONS.items() if seconds >= 2 * length), ("s", 1)
-    )
+    """A duration to two digits, in the largest unit of which it has at least two."""
+    fitting_units = [(unit, length) for unit, length in _DURATIONS.items() if seconds >= 2 * length]
+    unit, length = fitting_units[0] if fitting_units else ("s", 1)
     amount = float(f"{seconds / length:.2g}")
     return f"{count_text(int(amount)) if amount >= 10 else amount} {unit}"
 
