@@ -23,7 +23,7 @@ from symcount._errors import self_check
 from symcount._rules.arrays import Array
 from symcount._rules.start import Start
 from symcount._rules.text import EMPTY
-from symcount._runtime.kernels import borrowing
+from symcount._runtime.kernels import borrowing, prefetch
 from symcount._runtime.resources import Resources
 from symcount._tables.kernels import ANY, VACANT, entry_of
 from symcount._tables.shard_store import ShardStore, entries_by_depth
@@ -33,6 +33,9 @@ _LIMB = 32  # bits. A limb stands in an int64, so many can be added before any c
 _POSITIONS_AT_ONCE = 1 << 16
 # A position is a row:    the cells played | those with the first side's mark | its chance, lowest limb first
 _PLAYED, _FIRSTS, _CHANCE = range(3)
+# A move is a row:    its entry in the table | its cell | its new bit | its score | the row that it leads to
+_ENTRY, _CELL, _BIT, _SCORE, _ROW = range(5)
+_FINISHED = -1  # in place of that row
 # The games that end at a ply are added up in three rows, by their result for the player who moved.
 _DRAWN = 1  # between the lost and the won
 
@@ -72,7 +75,7 @@ def odds_by_table(
     moved, index, choose, ones = store.kernel_tables
     is_any = bool(ones[0] == ANY)
     images = np.empty((len(moved), 2), np.int64)
-    moves = np.empty((most_moves[0], 4), np.int64)
+    moves = np.empty((len(start.empty) * len(start.puts(0)), _ROW + 1), np.int64)
     positions = _first_position(start, store.start, certainty, limbs)
     rows = [Row(unfinished=Fraction(1))]
     for depth in range(last):
@@ -157,7 +160,7 @@ def _advance(
     """Shares each position's chance among its chosen moves. Returns the rows of `following` now in use.
 
     row_of_entry[entry]   1 more than the row in `following` of this entry of the table, or else 0
-    moves[i]              scratch space: the entry after a chosen move | its score | its cell | its new bit
+    moves[i]              scratch space for one position's moves
 
     The arguments from `scores` to `images` are those of `_tables/kernels.py`.
     """
@@ -171,8 +174,8 @@ def _advance(
                 marks |= moved[g, i, firsts >> 4 * i & 15]
             images[g, 0], images[g, 1] = image, marks
 
-        # Keep the moves of the best grade: 2 for a win in sight, 0 for a loss in sight, and otherwise 1.
-        chosen = best_grade = 0
+        # Each loop asks for the memory that the next one reads, so that the waits for it overlap.
+        listed = 0
         for cell in range(cells):
             if played >> cell & 1:
                 continue
@@ -182,23 +185,44 @@ def _advance(
                 image = images[g, 0] | moved[g, four, bit]
                 key, least = min(image, key), g if image < key else least
             for new_bit in new_bits:
-                entry = entry_of(
-                    key, images[least, 1] | moved[least, four, bit] * new_bit, index, choose, is_any
-                )
-                if entry == VACANT or scores[entry] == UNREACHED:
-                    continue
-                score = scores[entry] * flip
-                grade = int(score >= least_in_sight) + int(score > -least_in_sight)
-                if grade > best_grade:
-                    chosen, best_grade = 0, grade
-                if grade == best_grade:
-                    moves[chosen, 0], moves[chosen, 1], moves[chosen, 2], moves[chosen, 3] = (
-                        entry,
-                        score,
-                        cell,
-                        new_bit,
-                    )
-                    chosen += 1
+                marks = images[least, 1] | moved[least, four, bit] * new_bit
+                entry = entry_of(key, marks, index, choose, is_any)
+                if entry != VACANT:
+                    prefetch(scores, entry)
+                    prefetch(row_of_entry, entry - first_entry)
+                    moves[listed, _ENTRY], moves[listed, _CELL], moves[listed, _BIT] = entry, cell, new_bit
+                    listed += 1
+
+        # Keep the moves of the best grade: 2 for a win in sight, 0 for a loss in sight, and otherwise 1.
+        chosen = best_grade = 0
+        for move in range(listed):
+            entry = moves[move, _ENTRY]
+            if scores[np.uint64(entry)] == UNREACHED:
+                continue
+            score = scores[np.uint64(entry)] * flip
+            grade = int(score >= least_in_sight) + int(score > -least_in_sight)
+            if grade > best_grade:
+                chosen, best_grade = 0, grade
+            if grade == best_grade:
+                moves[chosen, _ENTRY], moves[chosen, _SCORE] = entry, score
+                moves[chosen, _CELL], moves[chosen, _BIT] = moves[move, _CELL], moves[move, _BIT]
+                chosen += 1
+
+        for move in range(chosen):
+            if (
+                abs(moves[move, _SCORE]) > empty_after or empty_after == 0
+            ):  # only a finished game scores so much
+                moves[move, _ROW] = _FINISHED
+                continue
+            place, cell = np.uint64(moves[move, _ENTRY] - first_entry), moves[move, _CELL]
+            if row_of_entry[place] == 0:
+                following[found, _PLAYED] = played | 1 << cell
+                following[found, _FIRSTS] = firsts | moves[move, _BIT] << cell
+                found += 1
+                row_of_entry[place] = found
+            moves[move, _ROW] = row_of_entry[place] - 1
+            prefetch(following[moves[move, _ROW]], _CHANCE)
+            prefetch(following[moves[move, _ROW]], _CHANCE + limbs - 1)
 
         # Pass the carries on, and then divide the chance by the number of moves, in place.
         carry = 0
@@ -212,19 +236,12 @@ def _advance(
             positions[at, limb] = dividend // np.uint64(chosen)
             remainder = dividend % np.uint64(chosen)
 
+        share = positions[at, _CHANCE:]
         for move in range(chosen):
-            entry, score, cell = moves[move, 0] - first_entry, moves[move, 1], moves[move, 2]
-            if abs(score) > empty_after or empty_after == 0:  # only a finished game scores so much
-                result = _DRAWN + np.sign(score)
-                for limb in range(limbs):
-                    ended[result, limb] += positions[at, _CHANCE + limb]
-                continue
-            if row_of_entry[entry] == 0:
-                following[found, _PLAYED] = played | 1 << cell
-                following[found, _FIRSTS] = firsts | moves[move, 3] << cell
-                found += 1
-                row_of_entry[entry] = found
-            row = np.uint64(row_of_entry[entry] - 1)
-            for limb in range(_CHANCE, _CHANCE + limbs):
-                following[row, np.uint64(limb)] += positions[at, np.uint64(limb)]
+            if moves[move, _ROW] == _FINISHED:
+                total = ended[_DRAWN + np.sign(moves[move, _SCORE])]
+            else:
+                total = following[moves[move, _ROW], _CHANCE:]
+            for limb in range(limbs):
+                total[limb] += share[limb]
     return found
