@@ -45,7 +45,9 @@ LINES = {
     "estimate odds 2x3 --samples 1000": "--checkpoint",
     "canon 2x3 --board .X./...": "",
     "export 2x3": "--table --seed",
-    "export 2x3 --sample 20 --max-ply 1 --seed 1": "--fills --games --up-to --final --table --method",
+    # The boards that are given with --marks and --order are past ply 1.
+    "export 2x3 --sample 20 --max-ply 1 --seed 1": "--marks --order "
+    "--fills --games --up-to --final --table --method",
     "export 2x3 --with value": "--fills --games --seed",
     "export 2x3 --format svg": "--with --table --seed",
     "export 2x3 --games": f"--fills {FOR_POSITIONS}",

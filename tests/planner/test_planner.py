@@ -118,9 +118,10 @@ def test_saved_work_decides_the_method(tmp_path):
 def test_every_question_with_an_engine_has_a_forecast(name):
     question = getattr(symcount, name)
     about_questions = forecast, verify, symcount.burnside_table
-    # Boards, moves or a function set the cost of these.
+    # Boards, moves, luck or a function set the cost of these.
     about_input = symcount.label_file, symcount.label_boards, symcount.review
     about_input += symcount.play_odds, symcount.evaluate_policy, symcount.state_graph
+    about_input += (symcount.sample_positions,)
     if question is symcount.fill_generating_function:
         assert forecast(question, 3, k=3).fits
     elif "engine" in (question.__kwdefaults__ or ()) and question not in about_questions + about_input:
