@@ -15,6 +15,7 @@ from symcount._views.derived import odds_of_games
 from symcount._views.gallery import most_boards
 
 _SECONDS = 15  # for each question, unless the command has a time limit
+_SECONDS_FOR_PLAYERS = 45  # their odds are the heart of the report, and take longer than their table
 _LEAST_SECONDS = 0.01  # a question is not begun with less
 
 # Each question goes by the command that asks it alone, since the page names that where it is out of reach.
@@ -102,7 +103,7 @@ class Findings:
 
     def _ask(self, command: str, question: Callable[..., Any], needs: str | None = None) -> None:
         """`needs` is a cheaper question. If that was out of reach, this one is not tried."""
-        seconds = _SECONDS if self._clock.seconds is None else float(f"{self._clock.left / 2:.2g}")
+        seconds = self._seconds_for(needs)
         if seconds < _LEAST_SECONDS and self._clock.seconds is not None:
             self.causes[command] = (
                 f"the time limit of {self._clock.seconds:g} s ran out before `symcount {command}`"
@@ -118,6 +119,11 @@ class Findings:
                 self.causes[command] = f"{refusal.cause}. `symcount {command}` has no time limit"
             except UnsupportedError as refusal:
                 self.causes[command] = str(refusal)
+
+    def _seconds_for(self, needs: str | None) -> float:
+        if self._clock.seconds is not None:
+            return float(f"{self._clock.left / 2:.2g}")  # rounded, since a message may show it
+        return _SECONDS_FOR_PLAYERS if needs == _TABLE else _SECONDS
 
     def _engine_for(self, command: str, seconds: float) -> Engine:
         show = self._engine.progress
