@@ -1,6 +1,6 @@
 """The 95% intervals of the estimates cover the exact figures, and are narrow enough to be of use.
 
-With --full, each board gets 200 seeds at the default sample size, and the table for docs/estimates.md
+With --full, each board gets 200 seeds at the default sample size, and the table for docs/results.md
 is printed. Without it there are fewer and smaller samples, so coverage is judged over all boards together.
 """
 

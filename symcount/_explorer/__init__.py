@@ -1,4 +1,4 @@
-"""The web app of `symcount explore`. docs/explorer.md describes its page and its JSON interface.
+"""The web app of `symcount explore`. docs/explorer.md describes its page, and docs/formats.md its API.
 
 A request passes through these files, in this order:
 

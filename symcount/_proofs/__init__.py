@@ -12,7 +12,7 @@ the symmetry that turns the board to that node's orientation. These are the kind
     potential   the Erdős-Selfridge criterion shows that the opponent cannot make a line
 
 Nothing here decides whether a proof is true. proofs/check_proof.py does that, and gives the argument for each
-kind of node. `_walks/proving.py` builds a proof, and docs/proofs.md describes the format.
+kind of node. `_walks/proving.py` builds a proof, and docs/formats.md describes the format.
 
 Read in this order:
 

@@ -1,4 +1,4 @@
-"""Finished tasks on disk, one file each. docs/large-runs.md describes the format."""
+"""Finished tasks on disk, one file each. docs/formats.md describes the format."""
 
 import hashlib
 import json

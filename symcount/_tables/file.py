@@ -1,4 +1,4 @@
-"""A solved table on disk. docs/tables.md describes the format."""
+"""A solved table on disk. docs/formats.md describes the format."""
 
 from __future__ import annotations
 

@@ -1,7 +1,7 @@
 """Builds a proof from any `Solver`.
 
 A strategy has one move wherever its player is next, and every reply wherever the opponent is. Positions that
-are images of each other share one node. docs/proofs.md describes the nodes and the steps between them.
+are images of each other share one node. docs/formats.md describes the nodes and the steps between them.
 """
 
 from collections.abc import Generator

@@ -1,4 +1,4 @@
-"""The command line's page shows what the commands print, and names every option."""
+"""The manual shows what the commands print, and the command line's page names every option."""
 
 import re
 from pathlib import Path
@@ -9,8 +9,10 @@ from command_line import symcount
 from symcount._cli.options import OPTIONS
 from symcount._cli.parser import SYMCOUNT
 
-PAGE = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text(encoding="utf-8")
-EXAMPLES = dict(re.findall(r"```console\n\$ symcount (.*?)\n(.*?)```", PAGE, re.DOTALL))
+DOCS = Path(__file__).parents[2] / "docs"
+PAGE = (DOCS / "command-line.md").read_text(encoding="utf-8")
+PAGES = PAGE + (DOCS / "review.md").read_text(encoding="utf-8")
+EXAMPLES = dict(re.findall(r"```console\n\$ symcount (.*?)\n(.*?)```", PAGES, re.DOTALL))
 
 
 @pytest.mark.parametrize("line", EXAMPLES)
@@ -19,6 +21,6 @@ def test_an_example_prints_what_is_shown(line):
 
 
 def test_the_page_is_complete():
-    assert len(EXAMPLES) == PAGE.count("$ symcount") > 0
+    assert len(EXAMPLES) == PAGES.count("$ symcount") > 0
     for name in [*SYMCOUNT.commands, *(flag for group in OPTIONS.values() for flag in group)]:
         assert re.search(f"`{name}[` ]", PAGE), name

@@ -25,7 +25,7 @@ def test_script_passes_from_any_folder(script, tmp_path):
 
 
 def test_every_script_is_in_the_docs():
-    page = (PROOFS.parent / "docs" / "proofs.md").read_text(encoding="utf-8")
+    page = (PROOFS.parent / "docs" / "checks.md").read_text(encoding="utf-8")
     assert len(SCRIPTS) >= 6
     assert [script.name for script in SCRIPTS if script.name not in page] == []
 

@@ -1,5 +1,5 @@
 // The shapes of the server's answers, for the type checker. The browser never loads this file.
-// docs/explorer.md says what the fields mean.
+// docs/formats.md says what the fields mean.
 
 /** @typedef {[x: number, y: number]} Spot */
 /** @typedef {{text: string, cell: number, side: "above" | "below" | "left"}} Guide */

@@ -2,7 +2,7 @@
 
 `_walks/proving.py` builds a proof move by move, and lists every reply of the opponent's. At each position it
 first asks here, since a searcher may know a far shorter argument for the rest: a threat with its relevance
-zone, say, or a pairing. docs/proofs.md describes a proof's nodes, and the *steps* that lead to them.
+zone, say, or a pairing. docs/formats.md describes a proof's nodes, and the *steps* that lead to them.
 """
 
 from typing import TYPE_CHECKING

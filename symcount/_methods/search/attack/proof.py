@@ -1,4 +1,4 @@
-"""Writes the attack's lemmas as the `threat` nodes of a proof (see docs/proofs.md), one node for each."""
+"""Writes the attack's lemmas as the `threat` nodes of a proof (see docs/formats.md), one node for each."""
 
 from collections.abc import Iterator
 from functools import cache

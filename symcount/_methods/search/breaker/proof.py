@@ -1,4 +1,4 @@
-"""Writes the `pairs` and `sets` nodes of a proof (see docs/proofs.md), by asking the breaker for its answers.
+"""Writes the `pairs` and `sets` nodes of a proof (see docs/formats.md), from the breaker's answers.
 
 A `sets` node is a hypergraph with the maker next, cut down to its relevance zone. It has an answer to every
 move of the maker's. One answer serves for all the moves outside the zone that it needs.
