@@ -1,4 +1,4 @@
-"""Game files: a game as JSON, read and written. docs/boards.md describes the format.
+"""Game files: a game as JSON, read and written. docs/formats.md describes the format.
 
     {"shape": [5, 5], "k": 4}                  the arguments of `Game.grid`
     {"cells": 3, "lines": [[0, 1], [1, 2]]}    the arguments of `Game`

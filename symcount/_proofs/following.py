@@ -3,7 +3,7 @@
 A position does not tell the order of its marks. So this looks for an order in which the strategy would have
 played just those marks. Any such order will do: the proof holds for it, and goes on from there.
 
-These are the parts of each kind of node, as docs/proofs.md gives them. A step is [moves, node, symmetry].
+These are the parts of each kind of node, as docs/formats.md gives them. A step is [moves, node, symmetry].
 
     ["replies", step, ...]                            the first move of each step is the reply that it answers
     ["threat", default step, [also, *step], ...]      such a step serves for the replies in `also` too
