@@ -1,4 +1,31 @@
-"""Exact, symmetry-reduced counting in tic-tac-toe and its relatives."""
+"""Exact counting of games, positions, odds and perfect play in tic-tac-toe and its relatives.
+
+Describe a game with `Game`, and pass it to the function for your question:
+
+>>> from symcount import Game, count_games, count_positions, game_value
+>>> game = Game.grid((3, 3))
+>>> count_games(game).total
+255168
+>>> count_positions(game, up_to="symmetry").total  # rotations and reflections count once
+765
+>>> game_value(game.play(4, 1))  # X takes the centre, and O an edge
+'X'
+
+Where to look next:
+
+    count_tic_tac_toe_games        the games of plain tic-tac-toe, from any board
+    count_fills, fill_odds         who has a line when a coin marks every cell
+    random_play_odds, play_odds    the chance of each outcome
+    solve, solved_table, review    perfect play
+    iter_positions, iter_games     what is counted, one by one
+    estimate_games                 games that are too large to count
+    Model, state_graph             any game or puzzle whose rules you write in Python
+    Engine, forecast, verify       limits on time and memory, the cost in advance, and a second opinion
+
+Cells are numbered from 0, row by row. A board is written as its rows, such as "XO./.X./...". A *ply* is one
+move by one player, so the ply of a board is its number of marks. Exact counts are Python ints, and exact odds
+are Fractions. Every error of symcount's own is a `SymcountError`.
+"""
 
 from typing import TYPE_CHECKING
 

@@ -8,34 +8,51 @@ from symcount._results import Forecast
 
 
 class SymcountError(Exception):
-    """The base of every error that symcount raises."""
+    """The base class of all of symcount's errors. Catch it to catch any of them."""
 
 
 class InvalidGameError(SymcountError, ValueError):
-    """The rules make no game."""
+    """The rules that were given do not describe a game. It is also a ValueError.
+
+    For example, a line has a cell that is off the board, a game file cannot be read, or a function of a
+    `Model` has a fault.
+    """
 
 
 class InvalidBoardError(SymcountError, ValueError):
-    """The board cannot be read, or play cannot reach it."""
+    """A board cannot be read, play cannot reach it, or a move is not legal. It is also a ValueError."""
 
 
 class InvalidArgumentError(SymcountError, ValueError):
-    """An argument is not one of the values allowed."""
+    """An argument has the wrong type, or a value that is not allowed. It is also a ValueError.
+
+    Faults in rules and in boards have their own errors, `InvalidGameError` and `InvalidBoardError`.
+    """
 
 
 class UnsupportedError(SymcountError, ValueError):
-    """The method that was named cannot answer this question for this game."""
+    """The question cannot be answered for this game, at any cost. It is also a ValueError.
+
+    Either the method that the `Engine` names does not answer such questions, or the game has a rule that the
+    method or the function cannot follow. The message says which.
+    """
 
 
 class NoRoom(str):
-    """The cause of a refusal that more memory could lift. Any other cause is a constant limit, or time."""
+    """The `cause` of a `TooLargeError` that more memory could lift.
+
+    It is a string, so it goes wherever a cause does. Its type tells the planner to advise more memory, which
+    would be no help against a fixed limit or a lack of time.
+    """
 
 
 class TooLargeError(SymcountError):
-    """The job is past a stated limit, or past the memory or time at hand.
+    """The job is past one of symcount's fixed limits, or does not fit in the memory or time at hand.
 
-    The message is the `cause`, then the `advice`. `forecast` is the nearest miss, if there was one.
-    From `review`, `partial` holds the last moves, as many as were judged.
+    cause: the first part of the message, which says what did not fit.
+    advice: the rest of the message, which says what to try. It may be empty.
+    forecast: the `Forecast` of the method that came nearest to answering, or None.
+    partial: after `review`, the last moves of the game, as many as it had judged. Otherwise it is empty.
     """
 
     partial: tuple[Any, ...] = ()
@@ -45,22 +62,34 @@ class TooLargeError(SymcountError):
         self.cause, self.advice, self.forecast = cause, advice, forecast
 
     def add_advice(self, sentence: str) -> None:
-        """Puts a sentence at the end of the advice, unless the advice has it already."""
+        """Appends `sentence` to the advice and to the message, unless the advice has it already."""
         if sentence not in self.advice:
             self.advice = f"{self.advice}. {sentence}" if self.advice else sentence
             self.args = (f"{self.cause}. {self.advice}",)
 
 
 class CheckpointError(SymcountError):
-    """Work could not be saved to disk, or saved work cannot be used."""
+    """Work could not be saved to disk, or saved work cannot be used.
+
+    It comes from the `checkpoint` folder of an `Engine`, from saving a table, a proof or a picture, and from
+    a damaged proof.
+    """
 
 
 class ClusterError(SymcountError):
-    """The scheduler went away, a task killed worker after worker, or a machine lacks this symcount."""
+    """The Dask cluster of an `Engine` could not finish the job.
+
+    Its scheduler went away, a task killed one worker after another, or a machine lacks this version of
+    symcount.
+    """
 
 
 class VerificationError(SymcountError):
-    """A self-check failed, so no answer is given."""
+    """One of symcount's checks on its own work failed, so no answer is given.
+
+    `verify` also raises it if two methods disagree. It points to a fault in symcount or in the machine's
+    memory, so please report it.
+    """
 
 
 def brief(value: object) -> str:

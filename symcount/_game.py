@@ -34,12 +34,32 @@ _NAMED: dict[str, dict[str, Any]] = {
 
 @dataclass(frozen=True, init=False, repr=False)
 class Game:
-    """Rules and a start position. Immutable, hashable and picklable.
+    """The rules of a game in which X and O mark cells to complete a line, and a position to start from.
 
-    `lines` are the sets of cells that win. `symmetries` are permutations that generate the group,
-    and must preserve the lines and columns. `columns` are gravity stacks, bottom first. `points` say
-    where each cell is drawn, as (x, y) with y downward. The other keywords are those of `Game.grid`, but
-    `losing` lists lines.
+    Most games come from `Game.grid` or `Game.named`. Call `Game` itself to give your own lines. A game never
+    changes: `play`, `drop` and `at` return new ones. It can be hashed and pickled, and `print` draws its
+    board.
+
+    cells: the number of cells, which are numbered from 0.
+    lines: the sets of cells that win.
+    symmetries: permutations of the cells that keep the lines and columns. A permutation `g` carries cell i to
+        cell `g[i]`. Their products are found for you.
+    columns: stacks of cells that fill from the bottom, each listed bottom first. A cell that is in no column
+        can be played whenever it is empty.
+    misere: if True, the winner of every decided game is swapped, so completing a line loses.
+    pieces: each move puts the mover's "own" mark, "either" mark, or the "same" mark, an X.
+    maker: "X" or "O", the only player who wants a line. The other wins if the board fills without one.
+    turns: the order of play. "XXO" repeats as a whole, and "X(OOXX)" plays X once and then repeats OOXX.
+    blocked: cells that are out of play.
+    losing: sets of cells that lose for whoever completes one, unless the same move wins.
+    points: where pictures draw each cell, as (x, y) with y downward.
+
+    Raises InvalidGameError if these do not describe a game, and TooLargeError past 1,024 cells or another
+    fixed limit.
+
+    >>> triangle = Game(3, [(0, 1), (1, 2), (0, 2)])
+    >>> triangle.play(0, 1, 2).outcome
+    'X'
     """
 
     _start: Start
@@ -83,16 +103,29 @@ class Game:
         exact: bool = False,
         pattern: str | None = None,
     ) -> Game:
-        """`k` in a row on a grid of any number of axes. `k` defaults to the shortest side.
+        """Returns the game of `k` in a row on an empty grid.
 
-        misere: swaps the winner of every decided game.
+        shape: (rows, columns), (layers, rows, columns), and so on for any number of axes.
+        k: how many in a row win. By default, the length of the shortest side.
+        wrap: if True, lines continue across the edges, as on a torus.
+        gravity: if True, marks fall along the first axis, as in Connect Four. That axis then never wraps.
+        diagonals: if False, only lines along an axis count.
+        misere: if True, the winner of every decided game is swapped, so completing a line loses.
         pieces: each move puts the mover's "own" mark, "either" mark, or the "same" mark, an X.
-        maker: "X" or "O" wants a line, and the other wins on a full board.
-        turns: who moves at each ply. "XXO" repeats as a whole. "X(OOXX)" plays X once, then repeats OOXX.
-        blocked: cells that are out of play, each as for `play`. One text may list several: "b2 a3".
-        losing: whoever makes so many in a row loses, unless the same move wins.
-        exact: a run that is longer than `k` is no line.
-        pattern: in place of `k`, a figure such as "XX./.XX", in every rotation, reflection and place.
+        maker: "X" or "O", the only player who wants a line. The other wins if the board fills without one.
+        turns: the order of play. "XXO" repeats as a whole, and "X(OOXX)" plays X once and then repeats OOXX.
+        blocked: cells that are out of play, each written as for `play`. One text may list several: "b2 a3".
+        losing: whoever makes this many in a row loses, unless the same move wins.
+        exact: if True, a run that is longer than `k` does not win.
+        pattern: a figure that wins in place of `k` in a row, such as "XX./.XX", in any rotation, reflection
+            and place.
+
+        Raises InvalidGameError if these do not describe a game, and TooLargeError past 1,024 cells or another
+        fixed limit.
+
+        >>> game = Game.grid((3, 3))
+        >>> game.k, game.cells, len(game.lines)
+        (3, 9, 8)
         """
         rules = grid_rules(
             read_cells, shape, k, wrap, gravity, diagonals,
@@ -103,14 +136,29 @@ class Game:
 
     @classmethod
     def named(cls, name: str) -> Game:
-        """Such as "connect-four", "qubic" or "notakto", in any letter case."""
+        """Returns a well-known game, on its empty board.
+
+        name: "tic-tac-toe", "connect-four", "qubic", "gomoku", "notakto", "wild", "order-and-chaos",
+            "squava", "connect6" or "score-four", in any letter case. Any other raises InvalidGameError.
+
+        >>> Game.named("connect-four")
+        Game.grid((6, 7), k=4, gravity=True)
+        """
         if not isinstance(name, str) or name.lower() not in _NAMED:
             raise InvalidGameError(f"no game is named {brief(name)}; the names are {', '.join(_NAMED)}")
         return cls.grid(**_NAMED[name.lower()])
 
     @classmethod
     def from_json(cls, source: str | bytes) -> Game:
-        """The game in the contents of a game file, such as `Path("game.json").read_text()`."""
+        """Returns the game that a JSON text describes, such as one that `to_json` wrote.
+
+        source: the text or its bytes, and not a file's name. For a file, pass `Path(name).read_text()`.
+
+        Raises InvalidGameError if the text does not describe a game.
+
+        >>> Game.from_json('{"shape": [3, 3], "k": 3}') == Game.grid((3, 3))
+        True
+        """
         from symcount._notation.game_file import read_game
 
         if _is_a_file_name(source):
@@ -124,7 +172,7 @@ class Game:
         return cls._from(read_game(source))
 
     def to_json(self) -> str:
-        """The contents of a game file, from which `from_json` makes an equal game."""
+        """Returns the rules and the position as JSON text, from which `from_json` makes an equal game."""
         from symcount._notation.game_file import write_game
 
         return write_game(self._start)
@@ -138,19 +186,35 @@ class Game:
     def at(
         self, board: Any, *, turn: str | None = None, marks: Sequence[Any] | None = None, order: str = "rows"
     ) -> Game:
-        """The same rules from another legal position. X moved first, unless `turn` implies that O did.
+        """Returns a game with the same rules that starts from another board.
 
-        `marks` says what stands for an empty cell, X and O, such as (-1, 0, 1) or ".bw". With
-        `order="columns"`, the board is listed column by column, each from the bottom.
+        board: text such as "XO./.X./...", a list of rows, or an array with 1 for X, -1 for O and 0 for an
+            empty cell.
+        turn: who is next, "X" or "O". X is taken to have moved first, unless this implies that O did.
+        marks: what stands for an empty cell, X and O, if the board has other signs, such as (-1, 0, 1) or
+            ".bw".
+        order: "rows" if the board is listed row by row from the top, or "columns" if it is listed column by
+            column, each from the bottom.
+
+        Raises InvalidBoardError if the board cannot be read, or if play cannot reach it.
+
+        >>> game = Game.grid((3, 3)).at("XO./.X./...")
+        >>> game.turn, game.moves
+        ('O', (2, 3, 5, 6, 7, 8))
         """
         return self._from(read_position(self._start.play, board, turn, Writing(marks, order)))
 
     def play(self, *cells: Any) -> Game:
-        """The game after these moves.
+        """Returns the game after these moves, which are played in order.
 
-        A cell is its number, from 0 and row by row; or (row, column), from 0 at the top left; or a
-        name such as "h8", with columns from a and rows from 1 at the bottom. With either piece, a move
-        is a cell and a mark: (4, "O"), "O4" or "Ob2".
+        cells: one for each move. A cell is its number, from 0 and row by row; or (row, column), from 0 at the
+            top left; or a name such as "h8", with columns from a and rows from 1 at the bottom. If the
+            players may put either mark, a move is a cell and a mark: (4, "O"), "O4" or "Ob2".
+
+        Raises InvalidBoardError if a move is not legal.
+
+        >>> Game.grid((3, 3)).play(4, (0, 0), "c1").board
+        'O../.X./..X'
         """
         start = self._start
         if len(cells) == 1 and may_be_several_moves(cells[0], len(start.rules.shape)):
@@ -160,9 +224,15 @@ class Game:
         return self._from(_played(start, cells)[0])
 
     def read_moves(self, text: str) -> tuple[Move, ...]:
-        """The moves of a game that is written as cells: "4 0", "1. b2 a3 2. c1 1-0" or "[(1, 1), (0, 0)]".
+        """Returns the moves of a written game, as a tuple that `play` and `review` take.
 
-        They are legal from here, and come as `play` and `review` take them. For columns, see `drop_moves`.
+        text: the cells that were played from this position, such as "4 0", "1. b2 a3 2. c1 1-0" or "[(1, 1),
+            (0, 0)]". For a game that is written as columns, use `drop_moves`.
+
+        Raises InvalidBoardError if a move is not legal.
+
+        >>> Game.grid((3, 3)).read_moves("1. b2 a3 2. c1")
+        (4, 0, 8)
         """
         from symcount._notation.transcripts import cell_words
 
@@ -171,15 +241,33 @@ class Game:
         return _played(self._start, cell_words(text, self._start.rules))[1]
 
     def drop(self, columns: str | Iterable[Any], *, first: int = 1) -> Game:
-        """The game after marks fall into these columns: "4453", [4, 4, 5, 3] or "ddec".
+        """Returns the game after marks are dropped into these columns, as in Connect Four.
 
-        `first` is the number of the first column, 1 or 0. As a letter it is always a. With either piece,
-        each column comes with a mark: "X4 O4" or [(4, "X"), (4, "O")].
+        columns: one for each move, such as "4453", [4, 4, 5, 3] or "ddec". If the players may put either
+            mark, each column comes with a mark: "X4 O4" or [(4, "X"), (4, "O")].
+        first: the number of the first column, 1 or 0. As a letter it is always a.
+
+        Raises InvalidArgumentError if the game has no gravity, and InvalidBoardError if a column is full or
+        the game is over.
+
+        >>> Game.grid((3, 3), gravity=True).drop("221").board
+        '.../.O./XX.'
         """
         return self._from(reduce(Start.after, self.drop_moves(columns, first=first), self._start))
 
     def drop_moves(self, columns: str | Iterable[Any], *, first: int = 1) -> tuple[Move, ...]:
-        """The moves that `drop` makes, as `play` and `review` take them."""
+        """Returns the cells on which dropped marks would land, as a tuple that `play` and `review` take.
+
+        columns: one for each move, such as "4453", [4, 4, 5, 3] or "ddec". If the players may put either
+            mark, each column comes with a mark, as in "X4 O4", and so does each cell of the result.
+        first: the number of the first column, 1 or 0.
+
+        Raises InvalidArgumentError if the game has no gravity, and InvalidBoardError if a column is full or
+        the game is over.
+
+        >>> Game.grid((3, 3), gravity=True).drop_moves("221")
+        (7, 4, 6)
+        """
         from symcount._notation.moves import checked_first_column, drops, no_such_column
 
         start = self._start
@@ -201,7 +289,14 @@ class Game:
         return tuple(moves)
 
     def with_all_symmetries(self) -> Game:
-        """The same game, under every permutation of the cells that keeps the lines and the columns."""
+        """Returns the same game, with every permutation of the cells that keeps the rules as a symmetry.
+
+        A grid can have more of those than its rotations and reflections: 4x4 has 32, and not only 8. They can
+        make counting faster, and change only the results that are up to symmetry.
+
+        It needs the extra `symcount[symmetries]`. Raises TooLargeError if there are too many lines to search,
+        or too many symmetries.
+        """
         from symcount._rules.automorphisms import with_whole_group
 
         start = self._start
@@ -212,7 +307,23 @@ class Game:
     def canonicalize(
         self, board: Any, *, marks: Sequence[Any] | None = None, order: str = "rows"
     ) -> Canonical:
-        """The image of `board` with the least text. It need not be legal. The options are those of `at`."""
+        """Returns the one board that stands for this board and all its rotations and reflections.
+
+        Of the boards that the game's symmetries make of this one, it is the first in the order of their
+        texts. It comes as a `Canonical`, which also says how many such boards there are.
+
+        board: text such as "XO./.X./...", a list of rows or an array. Play need not be able to reach it.
+        marks: what stands for an empty cell, X and O, if the board has other signs, such as (-1, 0, 1) or
+            ".bw".
+        order: "rows" if the board is listed row by row from the top, or "columns" if it is listed column by
+            column, each from the bottom.
+
+        Raises InvalidBoardError if the board cannot be read.
+
+        >>> corner = Game.grid((3, 3)).canonicalize("X../.../...")
+        >>> corner.board, corner.multiplicity
+        ('.../.../..X', 4)
+        """
         rules = self._start.rules
         cells = read_marks(board, rules, writing=Writing(marks, order))
         images = rules.group.images(cells)
@@ -225,99 +336,130 @@ class Game:
 
     @property
     def cells(self) -> int:
+        """The number of cells, blocked ones included. They are numbered from 0, and on a grid row by row."""
         return self._start.rules.cells
 
     @property
     def lines(self) -> tuple[tuple[int, ...], ...]:
+        """The winning lines, each as a tuple of cells."""
         return self._start.rules.lines
 
     @property
     def columns(self) -> tuple[tuple[int, ...], ...]:
+        """The stacks of cells into which marks fall, each listed bottom first. Empty without gravity."""
         return self._start.rules.columns
 
     @property
     def misere(self) -> bool:
+        """Whether the winner of every decided game is swapped, so that completing a line loses."""
         return self._start.rules.misere
 
     @property
     def pieces(self) -> str:
+        """What a move puts: the mover's "own" mark, "either" mark, or the "same" mark for both, an X."""
         return self._start.rules.pieces
 
     @property
     def maker(self) -> str | None:
+        """The only player who wants a line, "X" or "O". None in the usual game, where both do.
+
+        The other player wins if the board fills without a line.
+        """
         return self._start.rules.maker
 
     @property
     def turns(self) -> str:
+        """The order of play, usually "XO". It repeats as a whole, or else only its part in brackets does."""
         return self._start.rules.turns
 
     @property
     def blocked(self) -> tuple[int, ...]:
+        """The cells that are out of play."""
         return self._start.rules.blocked
 
     @property
     def losing(self) -> int | tuple[tuple[int, ...], ...] | None:
+        """What loses for the player who completes it, or None if the game has no such rule.
+
+        On a grid it is a number of marks in a row. Otherwise it is a tuple of lines.
+        """
         return self._start.rules.losing
 
     @property
     def exact(self) -> bool:
+        """Whether a line must have exactly `k` marks in a row, so that a longer run does not win."""
         return self._start.rules.exact
 
     @property
     def pattern(self) -> str | None:
+        """The figure that wins in place of `k` in a row, such as "XX./.XX", or None."""
         return self._start.rules.pattern
 
     @property
     def points(self) -> tuple[tuple[float, float], ...] | None:
-        """Where the cells are drawn. Points are no rule, so games that differ only in them are equal."""
+        """Where pictures draw each cell, as (x, y) with y downward, or None if no points were given.
+
+        Points are not a rule, so games that differ only in them are equal.
+        """
         return self._start.rules.points
 
     @property
     def symmetries(self) -> tuple[Permutation, ...]:
-        """Every symmetry of the empty board, the identity first."""
+        """Every symmetry of the empty board, such as its rotations and reflections, the identity first.
+
+        Each is a tuple `g` that carries cell i to cell `g[i]`.
+        """
         return self._start.rules.symmetries
 
     @property
     def group_order(self) -> int:
-        """`len(self.symmetries)`, without the memory that the list takes."""
+        """The number of symmetries of the empty board, such as 8 for a square. It does not list them."""
         return self._start.rules.group_order
 
     @property
     def shape(self) -> tuple[int, ...] | None:
+        """The length of each axis, such as (rows, columns). None if the game is not a grid."""
         grid = self._start.rules.grid
         return grid.shape if grid else None
 
     @property
     def k(self) -> int | None:
+        """How many marks in a row win. None if the game is not a grid, or is won by a `pattern`."""
         grid = self._start.rules.grid
         return grid.k if grid else None
 
     @property
     def wrap(self) -> bool | None:
+        """Whether lines continue across the edges, as on a torus. None if the game is not a grid."""
         grid = self._start.rules.grid
         return grid.wrap if grid else None
 
     @property
     def board(self) -> str:
+        """The board as text, such as "XO./.X./...". A "." is an empty cell, and a "#" is a blocked one."""
         return board_text(self._start.marks, self._start.rules.shape)
 
     @property
     def ply(self) -> int:
+        """The number of marks on the board, which is the number of moves that have been played."""
         return self._start.ply
 
     @property
     def turn(self) -> str:
-        """Who is next, even once the game is over."""
+        """The player who is next, "X" or "O". Once the game is over, it is the one who would be next."""
         return self._start.turn
 
     @property
     def moves(self) -> tuple[Move, ...]:
-        """The legal cells, ascending. With either piece, pairs of a cell and a mark."""
+        """The legal moves in ascending order, or none once the game is over.
+
+        A move is a cell's number, or a pair such as (4, "O") if the players may put either mark.
+        """
         return self._start.moves
 
     @property
     def outcome(self) -> str | None:
-        """The winner, "Draw", or None while play goes on."""
+        """How the game has ended: "X" or "O" for the winner, or "Draw". None while play goes on."""
         return self._start.outcome(0, self._start.ending)
 
     def __repr__(self) -> str:
@@ -373,7 +515,7 @@ def start_of(game: Game) -> Start:
 
 
 def _is_a_file_name(source: object) -> bool:
-    """It goes by the look of the text alone, and never asks the disk."""
+    """Whether `source` looks like a file's name and not like JSON. It does not check that a file exists."""
     if isinstance(source, str) and len(source) < 4096 and not set(source) & set('{["\n'):
         return re.search(r"\.[A-Za-z]\w*$|^[~.]*/\w", source) is not None
     return isinstance(source, os.PathLike)

@@ -40,7 +40,7 @@ class LazyRows(ReadOnlyDict):
         return row
 
     def __iter__(self) -> Iterator[int]:
-        """With this defined, Python copies a dict through `__getitem__`."""
+        """`dict(self)` would copy the uncalled functions, but it uses `__getitem__` if this is overridden."""
         return super().__iter__()
 
     def __repr__(self) -> str:
@@ -63,7 +63,10 @@ class Tabular:
 
 class _Figures(Tabular):
     def to_frame(self) -> Any:
-        """A pandas DataFrame with a row for each ply, or for `Fills` each number of X's.
+        """Returns a pandas DataFrame with a row for each number of marks on the board.
+
+        For a `Tally` the rows are those of `by_ply`, and for `Fills` those of `by_marks`, which go by the
+        number of X's. It needs the extra `symcount[pandas]`.
 
         Nothing is rounded. Counts that could pass 64 bits stay Python ints, and odds stay Fractions. An
         estimate takes three columns, such as `draws`, `draws_low` and `draws_high`.
@@ -84,7 +87,20 @@ class _Figures(Tabular):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Tally(_Figures, Generic[Figure]):
-    """Figures by outcome. `by_ply` holds the same for each ply, zeros included."""
+    """Games, positions or chances, split by outcome. `count_games` and its like return one.
+
+    Each figure is an int for a count, a Fraction or a float for a chance, or an `Estimate`.
+
+    x_wins, o_wins, draws: the figure for each outcome.
+    unfinished: the figure for play that is not over, such as the games that `max_ply` cut short.
+    total: the sum of those four.
+    by_ply: a `Tally` for each ply, which is the number of marks on the board. It has every ply from the start
+        on, even if its figures are all 0.
+
+    >>> games = count_games(Game.grid((3, 3)))
+    >>> games.draws, games.by_ply[5].x_wins
+    (46080, 1440)
+    """
 
     x_wins: Figure
     o_wins: Figure
@@ -99,7 +115,18 @@ class Tally(_Figures, Generic[Figure]):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Fills(_Figures, Generic[Figure]):
-    """Full boards by who has a line. `by_marks` holds the same for each number of X's."""
+    """The ways to fill a board with X's and O's, split by who then has a line.
+
+    Each figure is an int from `count_fills`, a chance from `fill_odds`, an `Estimate` or a formula.
+
+    x_only, o_only: the figure for the boards on which only that player has a line.
+    both, neither: the figure for the boards on which both have one, and on which nobody has.
+    total: the sum of those four.
+    by_marks: a `Fills` for each number of X's on the full board. It is empty for formulas.
+
+    >>> count_fills(Game.grid((3, 3))).by_marks[5].neither
+    16
+    """
 
     x_only: Figure
     o_only: Figure
@@ -115,9 +142,11 @@ class Fills(_Figures, Generic[Figure]):
 
 @dataclass(frozen=True, kw_only=True)
 class Canonical:
-    """A board's least image, and the size of its orbit.
+    """The one board that stands for a board and its rotations and reflections, from `Game.canonicalize`.
 
-    Cell i of the board that was given is cell `permutation[i]` of `board`.
+    board: of the boards that the symmetries make of the given one, the first in the order of their texts.
+    multiplicity: how many different boards the symmetries make, the given one included.
+    permutation: the symmetry that gives `board`. Cell i of the given board is cell `permutation[i]` of it.
     """
 
     board: str
@@ -138,7 +167,7 @@ class Canonical:
     def svg(self) -> str:
         """A picture of the board in each of its different orientations, as a whole SVG document.
 
-        The canonical one comes first, and is tinted. Of a larger orbit, it shows the least 48.
+        The canonical board comes first, and is tinted. If there are more than 48, it shows the first 48.
         """
         from symcount._views.board_layout import shape_of
         from symcount._views.svg import orbit_svg
@@ -152,7 +181,14 @@ class Canonical:
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Position(Tabular):
-    """A board that play can reach. It stands for `multiplicity` positions."""
+    """A board that play can reach, as `iter_positions` lists it.
+
+    board: its text, such as "XO./.X./...".
+    ply: its number of marks.
+    turn: who is next, "X" or "O", even if the game is over.
+    outcome: "X" or "O" for the winner, "Draw", or None while play goes on.
+    multiplicity: how many boards it stands for. That is 1, unless symmetric boards are listed only once.
+    """
 
     board: str
     ply: int
@@ -163,9 +199,14 @@ class Position(Tabular):
 
 @dataclass(frozen=True, kw_only=True)
 class Solution(Tabular):
-    """A position under perfect play: its value, the moves that keep it, and the moves left.
+    """What happens from a position when both sides play perfectly, as `solve` returns it.
 
-    `fastest_moves` are the best moves that win soonest or lose latest; in a draw, all of them.
+    value: the winner, "X" or "O", or "Draw".
+    best_moves: the moves that keep that value. There are none once the game is over.
+    plies: how many more moves are played, by both sides together, if the winner hurries and the loser delays.
+    fastest_moves: the best moves that win soonest or lose latest. In a draw, they are all the best moves.
+
+    A move is a cell's number, or a pair such as (4, "O") if the players may put either mark.
     """
 
     value: str
@@ -176,7 +217,14 @@ class Solution(Tabular):
 
 @dataclass(frozen=True, kw_only=True)
 class Estimate(Tabular):
-    """A sampled figure and its interval. The same `samples` and `seed` give it again."""
+    """A figure that was found by sampling, with its confidence interval.
+
+    value: the estimate. It is a Decimal, since a count can be too large for a float.
+    low, high: the ends of the interval.
+    confidence: how often such an interval should hold the true figure, such as 0.95.
+    samples: how many samples were drawn.
+    seed: the seed of the random numbers. The same `samples` and `seed` give the same estimate again.
+    """
 
     value: Decimal
     low: Decimal
@@ -188,10 +236,18 @@ class Estimate(Tabular):
 
 @dataclass(frozen=True, kw_only=True)
 class Move:
-    """Moves that are images of each other, and what follows any one of them.
+    """A legal move and what follows it, as `compare_moves` returns it.
 
-    `columns` are numbered from 1, and empty without gravity. With either piece, each cell and column is
-    paired with its mark. What is out of reach is None.
+    Moves that give the same board but for a symmetry, such as the four corners, share one `Move`. Its figures
+    are for any one of them.
+
+    cells: the cells of those moves. If the players may put either mark, each is paired with its mark.
+    columns: their columns, numbered from 1 and paired in the same way. It is empty without gravity.
+    games: the `Tally` of the games that go on from the move.
+    odds: the `Tally` of chances, if both sides then play at random.
+    solution: the `Solution` of the position after the move, which says who wins under perfect play.
+
+    Each of the last three is None if it was too costly to find, or if the engine's method cannot find it.
     """
 
     cells: tuple[Any, ...]
@@ -217,9 +273,12 @@ class Moves(tuple[Move, ...]):
 
 @dataclass(frozen=True, kw_only=True)
 class Forecast(Tabular):
-    """The method that the engine would use, or the nearest miss, and what it would cost.
+    """What a question is expected to cost, as `forecast` returns it. The figures are rough.
 
-    `memory` is the peak of the process, in bytes. It and `seconds` are None where they cannot be told.
+    method: the name of the method that would be used or, if none fits, of the one that comes nearest.
+    fits: whether the job is expected to finish within the memory and time at hand.
+    memory: the peak memory of the process in bytes, or None if it cannot be told.
+    seconds: the running time, or None if it cannot be told.
     """
 
     method: str
@@ -230,7 +289,12 @@ class Forecast(Tabular):
 
 @dataclass(frozen=True, kw_only=True)
 class Verified(Generic[Figure]):
-    """A result on which two methods agree. With `by_checksum`, the second gave a checksum of its rows."""
+    """A result on which two different methods agree, as `verify` returns it.
+
+    result: what the function that was verified returns.
+    methods: the names of the methods, the one that gave the result first.
+    by_checksum: True if the second method worked out only a checksum of the figures, and not each of them.
+    """
 
     result: Figure
     methods: tuple[str, ...]

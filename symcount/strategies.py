@@ -1,6 +1,14 @@
-"""Hypothesis strategies, for property-based tests of programs that play these games.
+"""Hypothesis strategies that make up games, positions and moves, to test your own program with.
 
-Positions shrink toward the start, and symmetries toward the identity.
+They need the extra `symcount[strategies]`. When a test fails, positions shrink toward the start, and
+symmetries toward the identity.
+
+>>> from hypothesis import given
+>>> from symcount import Game, strategies
+>>> @given(strategies.positions(Game.grid((3, 3))))
+... def test_only_a_finished_game_has_no_moves(position):
+...     assert bool(position.moves) == (position.outcome is None)
+>>> test_only_a_finished_game_has_no_moves()
 """
 
 import json
@@ -24,28 +32,40 @@ _MAX_CELLS = 9
 
 
 def games(*, variants: bool = False) -> st.SearchStrategy[Game]:
-    """Grids and custom games on an empty board of at most nine cells, with gravity, wrap and misère.
+    """Returns a Hypothesis strategy for small `Game`s, each on an empty board of at most nine cells.
 
-    With `variants`, they have any combination of the other rules too.
+    They are grids and games with lines of their own. Some have gravity, edges that wrap, or misère play.
+
+    variants: if True, they also have any combination of the other rules of `Game.grid`, such as blocked cells
+        or another order of turns.
     """
     usual = st.one_of(_grids(), _custom_games())
     return usual.flatmap(_with_variants) if variants else usual
 
 
 def positions(game: Game) -> st.SearchStrategy[Game]:
-    """`game` after any legal moves: the start, a finished game, or anything between."""
+    """Returns a Hypothesis strategy for the `Game`s that legal moves lead to from `game`.
+
+    A position may be the start, a finished game, or anything between.
+    """
     start_of(game)
     return _plays(game, to_the_end=False).map(lambda moves: game.play(*moves))
 
 
 def move_sequences(game: Game) -> st.SearchStrategy[tuple[Any, ...]]:
-    """Whole games: the moves played from the start position to a win or a full board."""
+    """Returns a Hypothesis strategy for the moves of whole games, from `game` to a win or a full board.
+
+    Each is a tuple, which `game.play(*moves)` takes.
+    """
     start_of(game)
     return _plays(game, to_the_end=True)
 
 
 def symmetries(game: Game) -> st.SearchStrategy[Permutation]:
-    """Symmetries of the empty board. `g` carries the mark on cell i to cell `g[i]`."""
+    """Returns a Hypothesis strategy for the symmetries of the empty board of `game`, such as its rotations.
+
+    Each is a tuple `g` that carries the mark on cell i to cell `g[i]`.
+    """
     return st.sampled_from(start_of(game).rules.symmetries)
 
 

@@ -103,7 +103,13 @@ class Board:
         return self._code >> shift & mask | fill
 
     def put(self, index: int, value: int) -> Board:
-        """A new board, with this value in a cell or a counter."""
+        """Returns a new board with `value` at `index`. This board stays as it is.
+
+        index: the number of a cell, or of a counter. The counters are numbered after the cells.
+        value: for a cell, the index of a character in the model's `symbols`. For a counter, its new value.
+
+        Raises InvalidGameError if either is out of range, or if the cell is a hole.
+        """
         try:
             shift, mask, _, values = self._layout.fields[index]
         except (KeyError, TypeError):
@@ -113,17 +119,21 @@ class Board:
         return Board(self._layout, self._code & ~(mask << shift) | value << shift, self._moves_again)
 
     def again(self) -> Board:
-        """The same board. If `moves` yields it, the player who moved is to move again."""
+        """Returns the same board, marked so that the player who moved has another turn.
+
+        Yield it from a model's `moves`, as in `yield board.put(cell, 1).again()`.
+        """
         return Board(self._layout, self._code, True)
 
     @property
     def turn(self) -> int:
-        """The player who is to move, from 0."""
+        """The number of the player who is to move. Player 0 begins."""
         return self._code >> self._layout.turn.shift
 
     @property
     def counters(self) -> tuple[int, ...]:
-        """The values that follow the cells."""
+        """The current values of the model's counters, which hold what the cells do not show, such as scores.
+        """
         return tuple(self)[self._layout.cells :]
 
     def __len__(self) -> int:

@@ -29,14 +29,20 @@ if TYPE_CHECKING:
 def state_graph(
     model: Model, *, max_ply: int | None = None, trust_symmetries: bool = False, engine: Engine | None = None
 ) -> StateGraph:
-    """Finds every position that play can reach in a `Model`, and keeps one of each class.
+    """Finds every position that play can reach in a game whose rules you wrote, and the moves between them.
 
-    max_ply: stop so many moves from the start.
+    Positions that differ only by a symmetry, such as a rotation of the board, are stored once.
+
+    model: the rules, as a `Model`.
+    max_ply: stop this many moves from the start. By default, there is no limit.
     trust_symmetries: check the `symmetries` that the model was given on a sample of the positions, and not on
         all. That is several times faster, and wrong if the rules break one. Those that symcount finds are
         always checked.
-    engine: its threads, progress, time limit and memory limit hold for this call, and for each question after
-        it.
+    engine: an `Engine`. Its threads, progress, time limit and memory limit hold for this call, and for each
+        question after it. Any other setting raises UnsupportedError.
+
+    Returns a `StateGraph`, which counts and solves the game. Raises InvalidGameError if the model's functions
+    have a fault. Raises TooLargeError if the job does not fit in the memory or time at hand.
 
     >>> from symcount.examples.three_mens_morris import model
     >>> graph = state_graph(model)
@@ -62,9 +68,10 @@ def state_graph(
 
 
 class StateGraph:
-    """The positions of a `Model` and the moves between them, as `state_graph` found them.
+    """The positions of a `Model` and the moves between them, ready to be counted and solved.
 
-    A *class* is a position and its images under the symmetries. `len(graph)` is the number of classes.
+    `state_graph` makes one, and its attribute `model` is the model that it was given. Positions that differ
+    only by a symmetry form a *class*, which is stored once. `len(graph)` is the number of classes.
     """
 
     def __init__(self, model: Model, graph: Graph, max_ply: int | None, engine: Engine) -> None:
@@ -79,12 +86,12 @@ class StateGraph:
 
     @property
     def group_order(self) -> int:
-        """How many symmetries the rules respect, the identity included. They all fix the start."""
+        """The number of symmetries in use, the identity included. Each keeps the rules and the start."""
         return len(self._graph.symmetries)
 
     @cached_property
     def has_cycles(self) -> bool:
-        """Whether a position can come again."""
+        """Whether play can come back to a position, so that a game can go on for ever."""
         from symcount._graph.values import has_cycles
 
         with self._work() as work:
@@ -92,13 +99,20 @@ class StateGraph:
 
     @property
     def has_values(self) -> bool:
-        """Whether `solve` and `count_values` answer. They need one or two players, and the whole graph."""
+        """Whether `solve` and `count_values` can answer.
+
+        They need one or two players, and a graph that `max_ply` did not cut short.
+        """
         return self.model.players <= 2 and self._graph.is_whole
 
     def count_positions(self, *, up_to: str | None = None) -> Counts[int]:
-        """The positions by outcome, each at the first ply that reaches it.
+        """Counts the positions that play can reach, the start and the finished ones included.
 
-        `up_to="symmetry"` counts classes.
+        up_to: None counts every position. "symmetry" counts positions once if a symmetry turns one into the
+            other.
+
+        Returns `Counts` by outcome, with the unfinished positions under None. Its `by_ply` has each position
+        under the fewest moves that reach it.
         """
         from symcount._graph.tallies import count_by
 
@@ -106,18 +120,42 @@ class StateGraph:
             return count_by(self._graph.outcomes, self._graph, work, _counts_classes(up_to))
 
     def count_games(self, *, max_ply: int | None = None) -> Counts[int]:
-        """The move sequences from the start, by outcome. Those that still run at `max_ply` are under None.
+        """Counts the different games that can be played, which are the move sequences from the start.
 
-        `by_ply[t]` holds all the sequences of t moves, so its total is the perft figure.
+        max_ply: stop after this many moves. By default, it is the limit that the graph was built with, if
+            any.
+
+        Returns `Counts` by outcome, with the games that still run at `max_ply` under None. Its
+        `by_ply[t].total` is the number of sequences of t moves, which chess programmers call perft.
+
+        Raises InvalidArgumentError if a position can come again and there is no `max_ply`, or if the graph
+        was not built so far.
         """
         return self._count_sequences(max_ply, odds=False)
 
     def random_play_odds(self, *, max_ply: int | None = None) -> Counts[Fraction]:
-        """The chance of each outcome when every legal move is equally likely."""
+        """Finds the exact chance of each outcome when every player picks evenly among the legal moves.
+
+        max_ply: stop after this many moves. By default, it is the limit that the graph was built with, if
+            any.
+
+        Returns `Counts` of Fractions, with the chance that play goes on past `max_ply` under None.
+
+        Raises InvalidArgumentError if a position can come again and there is no `max_ply`, or if the graph
+        was not built so far.
+        """
         return self._count_sequences(max_ply, odds=True)
 
     def count_values(self, *, up_to: str | None = None) -> Counts[int]:
-        """The positions by their value under perfect play. `up_to="symmetry"` counts classes."""
+        """Counts the positions by their value, which is the score that player 0 gets under perfect play.
+
+        up_to: None counts every position. "symmetry" counts positions once if a symmetry turns one into the
+            other.
+
+        Returns `Counts` whose `by_outcome` goes by value. Endless play is worth 0.
+
+        Raises UnsupportedError if there are more than two players, or if `max_ply` cut the graph short.
+        """
         from symcount._graph.tallies import count_by
 
         counts_classes = _counts_classes(up_to)
@@ -125,9 +163,13 @@ class StateGraph:
             return count_by(self._solved(work).of_class, self._graph, work, counts_classes)
 
     def solve(self, board: Board | None = None) -> GraphSolution:
-        """The value of a position, the plies that are left, and the best moves.
+        """Finds the result of perfect play from a position, how many moves it takes, and the best moves.
 
-        By default, those of the start.
+        board: the position, as `Model.board` makes it. By default, the start.
+
+        Returns a `GraphSolution`. A board that play cannot reach raises InvalidBoardError.
+
+        Raises UnsupportedError if there are more than two players, or if `max_ply` cut the graph short.
         """
         with self._work() as work:
             values = self._solved(work)
@@ -143,9 +185,12 @@ class StateGraph:
         return GraphSolution(value=value, plies=int(plies[number]), best=tuple(after for after, _ in best))
 
     def moves(self, board: Board | None = None) -> tuple[GraphMove, ...]:
-        """The moves from a position, one entry for each class that they lead to.
+        """Lists the legal moves from a position, with the result of perfect play after each.
 
-        By default, those of the start.
+        board: the position, as `Model.board` makes it. By default, the start.
+
+        Returns a tuple of `GraphMove`s. Moves that give the same position but for a symmetry share one. A
+        board that play cannot reach raises InvalidBoardError.
         """
         by_target: dict[int, list[Board]] = {}
         with self._work() as work:
@@ -155,7 +200,7 @@ class StateGraph:
             return tuple(self._move_to(target, boards, work) for target, boards in by_target.items())
 
     def arrays(self) -> GraphArrays:
-        """The classes and their moves as NumPy arrays, for SciPy, NetworkX or your own code."""
+        """Returns the positions and moves as the NumPy arrays of a `GraphArrays`, for SciPy or NetworkX."""
         from symcount._graph.arrays import arrays_of
 
         with self._work() as work:

@@ -93,7 +93,15 @@ class Model:
             self.symmetries = tuple(self._permutation(given) for given in _listed(symmetries, "symmetries"))
 
     def board(self, text: str, *, turn: int = 0, counters: Sequence[int] = ()) -> Board:
-        """The position with these cells, this player to move and these counters, which are 0 by default."""
+        """Returns the `Board` of a position of this model, to pass to `StateGraph.solve` or to your own
+        rules.
+
+        text: the cells, written like the model's start, such as "X../.O./...".
+        turn: the number of the player who is to move, from 0.
+        counters: a value for each of the model's counters. By default, they are all 0.
+
+        Raises InvalidBoardError if these do not fit the model. It does not check that play can reach them.
+        """
         layout = self._layout
         marks, shape = _read(text, self.symbols, InvalidBoardError)
         holes = {cell for cell, mark in enumerate(marks) if mark == HOLE}

@@ -15,10 +15,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Counts(Generic[Figure]):
-    """Figures by outcome, for a `Model`.
+    """Games, positions or chances of a `Model`, split by outcome, as a `StateGraph` returns them.
 
-    `by_outcome` has no entry that is 0, and its key None stands for the unfinished. `total` is their sum.
-    `by_ply` holds the same for each ply.
+    by_outcome: a mapping from each outcome that the model gives to its figure, an int or a Fraction. The key
+        None stands for play that is not over. Figures of 0 are left out.
+    total: the sum of those figures.
+    by_ply: a `Counts` for each ply, which is the number of moves from the start.
     """
 
     by_outcome: Mapping[int | None, Figure] = field(hash=False)
@@ -33,9 +35,10 @@ class Counts(Generic[Figure]):
         object.__setattr__(self, "by_ply", ReadOnlyDict(self.by_ply))
 
     def to_frame(self) -> Any:
-        """A pandas DataFrame with a row for each ply, and a column for each outcome and for the total.
+        """Returns a pandas DataFrame with a row for each number of moves from the start.
 
-        Nothing is rounded. Counts that could pass 64 bits stay Python ints, and odds stay Fractions.
+        It has a column for each outcome and for the total, and needs the extra `symcount[pandas]`. Nothing is
+        rounded. Counts that could pass 64 bits stay Python ints, and odds stay Fractions.
         """
         from symcount._views.frames import counts_frame
 
@@ -58,10 +61,11 @@ class Counts(Generic[Figure]):
 
 @dataclass(frozen=True, kw_only=True)
 class GraphSolution:
-    """A position of a `Model` under perfect play.
+    """What happens from a position of a `Model` under perfect play, as `StateGraph.solve` returns it.
 
-    value: the score of player 0. Endless play is worth 0.
-    plies: the fewest in which the side that is ahead can force that score or a better one. At 0 it is None.
+    value: the score of player 0, which player 1 wants low. Endless play is worth 0.
+    plies: the fewest moves, by both sides together, in which the side that is ahead can force that score or a
+        better one. It is None if the value is 0.
     best: the board after each move that keeps the value, with the soonest win or the latest loss first.
     """
 
@@ -77,11 +81,15 @@ class GraphSolution:
 
 @dataclass(frozen=True, kw_only=True)
 class GraphMove:
-    """The moves from one position that lead to one class.
+    """A legal move in a `Model` and what follows it, as `StateGraph.moves` returns it.
 
-    boards: the board after each of them. They are images of each other.
-    outcome: that of those boards, or None if play goes on.
-    value, plies: as `solve` gives them for those boards. Both are None in a graph that has no values.
+    Moves that give the same position but for a symmetry share one `GraphMove`.
+
+    boards: the board after each of those moves.
+    outcome: what the model gives for those boards, or None if play goes on.
+    value: the score that player 0 then gets under perfect play. It is None if the graph cannot be solved.
+    plies: the fewest further moves in which the side that is ahead can force that score. It is None if the
+        value is 0 or None.
     """
 
     boards: tuple[Board, ...]
@@ -97,15 +105,19 @@ class GraphMove:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class GraphArrays:
-    """A state graph as NumPy arrays, with a row for each class. Class 0 is the start.
+    """The positions and moves of a `Model` as NumPy arrays, as `StateGraph.arrays` returns them.
 
-    boards: the cells of one board of the class, in the shape of the start. A hole is -1.
-    counters, turn: the rest of that position.
-    ply: the first that reaches the class.
-    multiplicity: how many positions the class stands for.
+    There is a row for each *class*: a position together with those that differ from it only by a symmetry.
+    Class 0 is the start.
+
+    boards: the cells of one board of the class, in the shape of the start. Each is an index into the model's
+        `symbols`, or -1 for a hole.
+    counters, turn: the values of that position's counters, and the player who is to move.
+    ply: the fewest moves that reach the class.
+    multiplicity: how many positions the class has.
     final, outcome: whether the game is over, and if so its outcome. Elsewhere `outcome` is 0.
-    indptr, indices: the moves from class c lead to the classes `indices[indptr[c]:indptr[c + 1]]`.
-        That is the CSR form of `scipy.sparse.csr_array`. Two moves that lead to one class are two entries.
+    indptr, indices: the moves from class c lead to the classes `indices[indptr[c]:indptr[c + 1]]`. That is
+        the CSR form of `scipy.sparse.csr_array`. Two moves that lead to one class are two entries.
     """
 
     boards: Array

@@ -15,19 +15,28 @@ from symcount._views.wording import argument
 
 @dataclass(frozen=True)
 class Engine(Settings):
-    """How to count, and with what.
+    """Settings for how an answer is worked out: the method, the threads, and the limits on time and memory.
 
-    It changes no count, value or seeded estimate. Where one move is given out of several that are equally
-    good, as by `best_move`, `review` or a proof, the choice may differ from one engine or run to another.
+    Pass one as `engine=` to a function such as `count_games`. It changes no count, value or seeded estimate.
+    Where one move is given out of several that are equally good, as by `best_move`, `review` or a proof, the
+    choice may differ from one engine or run to another.
 
-    method: one of `Engine.methods()`. "auto" takes the cheapest forecast; a named one never falls back.
-    threads: by default, every core that this process may use.
+    method: one of `Engine.methods()`. "auto" takes the one that is expected to be quickest, and tries the
+        next if the job proves too large for it. A method that is named is the only one tried.
+    threads: how many to use. By default, one for each core that this process may use.
     memory_limit: for each process, in bytes or as a size such as "3GiB". By default, most of what is free.
-    checkpoint: a folder for finished tasks, from which the same call goes on.
-    cluster: a Dask client, whose workers then run the tasks.
-    progress: True for a bar on a terminal or in a notebook, or a function of (stage, done, total).
-    time_limit: in seconds, for each call. Past it, the call raises TooLargeError. Checkpoints stay.
+    checkpoint: a folder in which finished work is saved, so that the same call can go on after an
+        interruption.
+    cluster: a Dask `distributed.Client`, whose workers then do the work.
+    progress: True for a bar on a terminal or in a notebook, or a function of (stage, done, total). `stage` is
+        text for people, and `total` may be None.
+    time_limit: in seconds, for each call. Past it, the call raises TooLargeError, and saved work is kept.
     table: a `SolvedTable`, such as an opening book. A position that it has is looked up, and not searched.
+
+    Raises InvalidArgumentError for a setting that is not allowed.
+
+    >>> count_games(Game.grid((3, 3)), engine=Engine(threads=1, time_limit=600)).total
+    255168
     """
 
     if TYPE_CHECKING:  # `memory_limit` may be given as text, but the field always holds bytes
@@ -46,7 +55,7 @@ class Engine(Settings):
 
     @staticmethod
     def methods() -> tuple[str, ...]:
-        """What `method` can be."""
+        """Returns the names that an engine's `method` can have: "auto", and then each exact algorithm."""
         return ("auto", *(method.name for method in METHODS))
 
     def __post_init__(self) -> None:

@@ -24,7 +24,15 @@ from symcount._rules.text import BLOCKED
 
 @dataclass(frozen=True, kw_only=True)
 class BurnsideTerm:
-    """`size` conjugate symmetries, of which `symmetry` is the least, and what each leaves unchanged."""
+    """One kind of symmetry and what it leaves unchanged, which is a row of `burnside_table`.
+
+    Symmetries are of one kind if they are conjugate, as the two quarter turns of a square are.
+
+    name: the kind in words, such as "quarter turn".
+    symmetry: the least of that kind, as a tuple that carries cell i to cell `symmetry[i]`.
+    size: how many symmetries are of that kind.
+    fixed: the `Tally` or `Fills` of the games or boards that any one of them leaves unchanged.
+    """
 
     name: str
     symmetry: tuple[int, ...]
@@ -46,10 +54,22 @@ class _Terms(tuple[BurnsideTerm, ...]):
 def burnside_table(
     question: Callable[..., Any], game: Game, *, engine: Engine | None = None, **arguments: Any
 ) -> tuple[BurnsideTerm, ...]:
-    """Each kind of symmetry of the start, the identity first, with what it leaves unchanged.
+    """Shows how a count up to symmetry comes about, by Burnside's lemma.
 
-    `question` is count_games, count_positions or count_fills, and `arguments` are its `max_ply` or `board`.
-    The mean of `fixed`, weighted by `size`, is the question's result up to symmetry.
+    The lemma says that the number of things that differ by more than a symmetry is the mean, over all the
+    symmetries, of the number of things that each leaves unchanged.
+
+    question: the function `count_games`, `count_positions` or `count_fills`.
+    game: the rules and the position to start from, such as `Game.grid((3, 3))`.
+    engine: an `Engine`, to choose the method or to limit the time and memory.
+    arguments: that function's `max_ply` or `board`. Its `up_to` raises InvalidArgumentError.
+
+    Returns a `BurnsideTerm` for each kind of symmetry of the start, the identity first. Raises TooLargeError
+    if the job does not fit in the memory or time at hand.
+
+    >>> terms = burnside_table(count_fills, Game.grid((3, 3)))
+    >>> sum(term.size * term.fixed.total for term in terms) // 8
+    102
     """
     questions: list[Callable[..., Any]] = [count_games, count_positions, count_fills]
     request, present = query_for("burnside_table", question, questions, game, arguments)

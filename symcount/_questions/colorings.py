@@ -12,7 +12,16 @@ from symcount._rules.text import EMPTY
 
 
 def cycle_index(game: Game) -> Any:
-    """The cycle index as a `sympy.Poly`, in which `a1`, `a2`, ... stand for cycles of that length."""
+    """Returns the cycle index of a board's symmetries, the polynomial that Pólya counting starts from.
+
+    game: its empty cells are permuted by the symmetries that leave its board unchanged.
+
+    The result is a `sympy.Poly`. It is the mean, over those symmetries, of a product with a factor `a1` for
+    each cell that stays in place, `a2` for each pair that is swapped, and so on for longer cycles.
+
+    >>> cycle_index(Game.grid((2, 2))).as_expr()
+    a1**4/8 + a1**2*a2/4 + 3*a2**2/8 + a4/4
+    """
     import sympy
 
     types = _cycle_types(start_of(game))
@@ -25,7 +34,14 @@ def cycle_index(game: Game) -> Any:
 
 
 def count_colorings(game: Game, colors: int) -> int:
-    """The classes of ways to give each empty cell one of `colors` colours. Colours are never swapped."""
+    """Counts the ways to colour the empty cells, taking those that differ only by a symmetry as one.
+
+    game: gives the empty cells, and the symmetries that leave its board unchanged. Lines play no part.
+    colors: how many colours there are, at least 1. A symmetry moves cells, and never swaps colours.
+
+    >>> count_colorings(Game.grid((3, 3)), 2)
+    102
+    """
     start = start_of(game)
     colors = whole_number(colors, "colors", least=1)
     types = _cycle_types(start)
@@ -34,6 +50,7 @@ def count_colorings(game: Game, colors: int) -> int:
 
 
 def _cycle_types(start: Start) -> Counter[tuple[int, ...]]:
+    """For each list of cycle lengths on the empty cells, how many of the start's symmetries have it."""
     types: Counter[tuple[int, ...]] = Counter()
     for g, size in start.symmetry_classes.items():
         types[tuple(sorted(len(cycle) for cycle in cycles(g) if start.marks[cycle[0]] == EMPTY))] += size

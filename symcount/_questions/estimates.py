@@ -37,10 +37,17 @@ def estimate_games(
     confidence: float = 0.95,
     engine: Engine | None = None,
 ) -> Tally[Estimate]:
-    """`count_games`, estimated from `samples` games that are followed side by side.
+    """Estimates by sampling how many different games can be played, where `count_games` would take too long.
 
-    The same `samples` and `seed` give the same figures under any engine. With no seed, one is drawn
-    and reported in each Estimate. A RuntimeWarning says when the sample is too thin to trust.
+    game: the rules and the position to start from, such as `Game.grid((3, 3))`.
+    samples: how many to draw, at least 10. Four times as many make an interval about half as wide.
+    seed: the same `samples` and `seed` give the same figures under any engine. By default a seed is drawn,
+        and each `Estimate` reports it.
+    confidence: how often an interval should hold the true figure, above 0 and below 1.
+    engine: an `Engine`, to set the threads or to limit the time.
+
+    Returns a `Tally` by outcome, in which each figure is an `Estimate` with a `value` and an interval from
+    `low` to `high`. A RuntimeWarning says when the sample is too thin to trust.
     """
     from symcount._methods import sampling
 
@@ -67,9 +74,17 @@ def estimate_random_play_odds(
     confidence: float = 0.95,
     engine: Engine | None = None,
 ) -> Tally[Estimate]:
-    """`random_play_odds`, estimated from `samples` random games.
+    """Estimates the chance of each outcome by playing random games, where `random_play_odds` is too slow.
 
-    Each interval covers its figure with at least this confidence, however near 0 or 1 the figure is.
+    game: the rules and the position to start from, such as `Game.grid((3, 3))`.
+    samples: how many to draw, at least 10. Four times as many make an interval about half as wide.
+    seed: the same `samples` and `seed` give the same figures under any engine. By default a seed is drawn,
+        and each `Estimate` reports it.
+    confidence: how often an interval should hold the true figure, above 0 and below 1.
+    engine: an `Engine`, to set the threads or to limit the time.
+
+    Returns a `Tally` by outcome, in which each figure is an `Estimate` with a `value` and an interval from
+    `low` to `high`. Each interval has at least the given confidence, however near 0 or 1 its figure is.
     """
     from symcount._methods import sampling
 
@@ -90,9 +105,20 @@ def estimate_fill_odds(
     confidence: float = 0.95,
     engine: Engine | None = None,
 ) -> Fills[Estimate]:
-    """`fill_odds`, estimated from `samples` fills in which each empty cell gets X with chance `p`.
+    """Estimates who has a line when a coin fills every empty cell, where `fill_odds` would take too long.
 
-    Each interval covers its figure with at least this confidence, however near 0 or 1 the figure is.
+    game: gives the cells, the winning lines and any marks that are already there.
+    p: the chance that a cell gets X and not O, from 0 to 1.
+    board: a board to fill in place of the game's own, such as "XX./.../...". It may hold any marks, even if
+        play cannot reach it.
+    samples: how many to draw, at least 10. Four times as many make an interval about half as wide.
+    seed: the same `samples` and `seed` give the same figures under any engine. By default a seed is drawn,
+        and each `Estimate` reports it.
+    confidence: how often an interval should hold the true figure, above 0 and below 1.
+    engine: an `Engine`, to set the threads or to limit the time.
+
+    Returns `Fills`, in which each chance is an `Estimate` with a `value` and an interval from `low` to
+    `high`. Each interval has at least the given confidence, however near 0 or 1 its figure is.
     """
     from symcount._methods import sampling
 
@@ -169,7 +195,11 @@ def _finished(start: Start) -> Sequences:
 
 
 def _tally(start: Start, figures: Sequences, plan: Plan) -> Tally[Estimate]:
-    """No two intervals have to be added, since a full board never has an outcome that a line can give."""
+    """Files the sampled figures under their outcomes.
+
+    Games that end in a line and games that fill the board without one never have the same outcome. So each
+    outcome has one interval, and there is no need to add intervals.
+    """
     from symcount._methods.sampling import ZERO
 
     def tally(

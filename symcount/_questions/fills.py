@@ -19,9 +19,22 @@ from symcount._results import Fills, LazyRows
 def count_fills(
     game: Game, *, up_to: str | None = None, board: Any = None, engine: Engine | None = None
 ) -> Fills[int]:
-    """The ways to mark every empty cell X or O, by who has a line and by the number of X's.
+    """Counts the ways to fill every empty cell with X or O, by who then has a line.
 
-    `board` replaces the start position. It may hold any marks, legal or not.
+    Nobody takes turns, and a line does not stop the filling. So n empty cells can be filled in 2^n ways.
+
+    game: gives the cells, the winning lines and any marks that are already there.
+    up_to: None counts every full board. "symmetry" counts full boards once if a symmetry of the start, such
+        as a rotation or a reflection, turns one into the other.
+    board: a board to fill in place of the game's own, such as "XX./.../...". It may hold any marks, even if
+        play cannot reach it.
+    engine: an `Engine`, to choose the method or to limit the time and memory.
+
+    Returns `Fills`, whose `by_marks` splits the counts by the number of X's. Raises TooLargeError if the job
+    does not fit in the memory or time at hand.
+
+    >>> count_fills(Game.grid((3, 3)))
+    Fills(x_only=198, o_only=198, both=84, neither=32, total=512)
     """
     return fills_query(game, up_to, board).answer(engine)
 
@@ -29,10 +42,21 @@ def count_fills(
 def fill_odds(
     game: Game, p: Any = Fraction(1, 2), *, board: Any = None, engine: Engine | None = None
 ) -> Fills[Any]:
-    """The chances of who has a line, when each empty cell gets X with chance `p` and O otherwise.
+    """Finds the exact chances of who has a line when a coin fills every empty cell with X or O.
 
-    They are Fractions, or polynomials if `p` is a sympy expression. A float is read as the decimal
-    that was typed. The rows of `by_marks` are joint probabilities. `board` is as in `count_fills`.
+    game: gives the cells, the winning lines and any marks that are already there.
+    p: the chance that a cell gets X, from 0 to 1. A float is read as the decimal that was typed, so 0.1 is
+        1/10. It may also be a sympy symbol or expression.
+    board: a board to fill in place of the game's own, such as "XX./.../...". It may hold any marks, even if
+        play cannot reach it.
+    engine: an `Engine`, to choose the method or to limit the time and memory.
+
+    Returns `Fills` of Fractions, or of polynomials in a sympy `p`. Its `by_marks[n]` has the chances of
+    getting n X's and that result together. Raises TooLargeError if the job does not fit in the memory or time
+    at hand.
+
+    >>> fill_odds(Game.grid((3, 3))).neither
+    Fraction(1, 16)
     """
     return fill_odds_query(game, p, board).answer(engine)
 
@@ -88,7 +112,10 @@ def _symbolic_odds(xs: int, p: Any, rows: Sequence[FillRow]) -> Fills[Any]:
 
 
 def _expanded(counts: Sequence[int]) -> list[int]:
-    """The coefficients of the sum of counts[x] p^x (1 - p)^(n - x), the constant first, by Horner's rule."""
+    """The coefficients of the sum of counts[x] p^x (1 - p)^(n - x), the constant first.
+
+    This is Horner's rule: each step multiplies the sum so far by 1 - p, and adds the next count times p^x.
+    """
     coefficients: list[int] = []
     for count in counts:
         coefficients = list(map(sub, [*coefficients, count], [0, *coefficients]))
@@ -96,7 +123,7 @@ def _expanded(counts: Sequence[int]) -> list[int]:
 
 
 def _fills(xs: int, rows: Sequence[Sequence[Any]]) -> Fills[Any]:
-    """`xs` of the X's are on the board at the start."""
+    """`rows[n]` is for the fills that add n X's to the `given_xs` that the start already has."""
     figures = [(*row, sum(row)) for row in rows]
     by_marks = {marks: _record(row, {}) for marks, row in enumerate(figures, xs)}
     return _record(map(sum, zip(*figures, strict=True)), by_marks)

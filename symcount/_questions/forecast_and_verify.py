@@ -45,9 +45,18 @@ _ESTIMATES = (estimates.estimate_games, estimates.estimate_random_play_odds, est
 def forecast(
     question: PublicFunction, game: Game | int, *, engine: Engine | None = None, **arguments: Any
 ) -> Forecast:
-    """What `question(game, engine=engine, **arguments)` would cost. Nothing is counted.
+    """Predicts the method, time and memory that a question would take, without answering it.
 
-    For `fill_generating_function`, the strip's width takes the place of the game.
+    question: the function itself, such as `count_games`, `count_positions` or `solve`.
+    game: the game to ask about. For `fill_generating_function`, it is the strip's width.
+    engine: the `Engine` that the question would be given.
+    arguments: the question's other arguments, by name.
+
+    Returns a `Forecast`, whose `fits` is False if the job is expected to be too large. Some functions have no
+    forecast, such as `review` and `play_odds`. They raise InvalidArgumentError, which lists those that do.
+
+    >>> forecast(count_games, Game.grid((3, 3)), max_ply=4).fits
+    True
     """
     planner = Planner(engine)
     known: list[PublicFunction] = [*_QUERIES, compare_moves, *_ESTIMATES, fill_generating_function]
@@ -66,10 +75,20 @@ def forecast(
 def verify(
     question: PublicFunction, game: Game, *, engine: Engine | None = None, **arguments: Any
 ) -> Verified[Any]:
-    """`question(game, engine=engine, **arguments)`, with a second method's word for it.
+    """Answers a question twice, by two different methods, and returns the result only if they agree.
 
-    If the two disagree, it raises VerificationError. If no second method is in reach, it raises
-    TooLargeError before any work, and the error's forecast then says that the first method fits.
+    question: the function itself, such as `count_games`, `count_positions` or `solve`. One that cannot be
+        verified, such as an estimate, raises InvalidArgumentError, which lists those that can.
+    game: the game to ask about.
+    engine: an `Engine`. If it names a method, that is the first of the two.
+    arguments: the question's other arguments, by name.
+
+    Returns a `Verified`, with the `result` and the names of the `methods`. Raises VerificationError if the
+    two disagree. If no second method is in reach, it raises TooLargeError before any work, and that error's
+    `forecast` says that the first method fits.
+
+    >>> verify(count_fills, Game.grid((3, 3))).result.neither
+    32
     """
     from symcount._planner.second_opinion import SecondOpinion
 

@@ -20,12 +20,19 @@ _SYMPY_BYTES = 70 << 20
 def fill_generating_function(
     width: int, k: int, *, diagonals: bool = True, by_marks: bool = False, engine: Engine | None = None
 ) -> Fills[Any]:
-    """For each kind of fill, the sum over n ≥ 0 of z^n times its count on a board of `width` x n.
+    """Finds formulas that count the ways to fill a strip of any length with X's and O's, by who has a line.
 
-    With `by_marks`, a fill counts as t to the power of its X's. The functions are proved, not fitted. Each
-    is a sum of sympy fractions in lowest terms, so `neither` and `o_only + neither` are single ones.
+    Each is a generating function in the sympy symbol z: its coefficient of z^n is what `count_fills` gives
+    for a board of `width` x n. The formulas are proved, and not fitted to a few terms.
 
-    Of the `engine`, only the limits on memory and time apply.
+    width: the number of cells across the strip.
+    k: how many in a row make a line.
+    diagonals: if False, only lines along and across the strip count.
+    by_marks: if True, the formulas also have the symbol t, whose power is the number of X's.
+    engine: an `Engine`, of which only the limits on memory and time apply.
+
+    Returns `Fills` of sympy expressions. Each is a sum of fractions in lowest terms, and `neither` and
+    `o_only + neither` are single fractions. Raises TooLargeError if the strip is too wide or `k` too large.
     """
     strip = _strip(width, k, diagonals, by_marks)
     planner = Planner(engine)

@@ -25,7 +25,13 @@ _KINDS = {(True, False): "x_only", (False, True): "o_only", (True, True): "both"
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Fill(Tabular):
-    """A full board. `kind` is the field of `Fills` that counts it, and it stands for `multiplicity` fills."""
+    """One way to fill a board with X's and O's, as `iter_fills` lists it.
+
+    board: its text, such as "XOX/XOO/OXX".
+    x_marks: its number of X's.
+    kind: who has a line, "x_only", "o_only", "both" or "neither".
+    multiplicity: how many boards it stands for. That is 1, unless symmetric boards are listed only once.
+    """
 
     board: str
     x_marks: int
@@ -35,7 +41,13 @@ class Fill(Tabular):
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class PlayedGame(Tabular):
-    """The moves that were played, and the board that they end on. It stands for `multiplicity` games."""
+    """One whole game, as `iter_games` lists it.
+
+    moves: the moves from the start position on, as `Game.play` takes them.
+    board: the text of the last board, such as "XOX/OXO/X..".
+    outcome: "X" or "O" for the winner, or "Draw".
+    multiplicity: how many games it stands for. That is 1, unless symmetric games are listed only once.
+    """
 
     moves: tuple[Any, ...]
     board: str
@@ -45,12 +57,22 @@ class PlayedGame(Tabular):
 
 @dataclass(frozen=True, kw_only=True)
 class Gallery:
-    """A picture of boards. `svg` is a whole SVG document."""
+    """A picture of several boards, which `gallery` draws and a notebook shows.
+
+    svg: the picture as the text of a whole SVG document.
+    """
 
     svg: str = field(repr=False)
 
     def save(self, path: str | os.PathLike[str] | BinaryIO) -> None:
-        """Writes the picture as an SVG file, whole or not at all. It also takes a file open for bytes."""
+        """Writes the picture as an SVG file.
+
+        path: the file's name, or a file that is open for writing bytes. A named file is written whole or not
+            at all.
+
+        Raises CheckpointError if the named file cannot be written. A name with another extension than .svg
+        raises InvalidArgumentError.
+        """
         if isinstance(path, str | os.PathLike) and (suffix := Path(path).suffix).lower() not in ("", ".svg"):
             raise InvalidArgumentError(f"a gallery is saved as SVG, so name the file .svg, and not {suffix}")
 
@@ -75,9 +97,18 @@ _Picture = Position | Fill | PlayedGame | _PlainBoard
 
 
 def iter_fills(game: Game, *, up_to: str | None = None, board: Any = None) -> Iterator[Fill]:
-    """The fills by their number of X's, then by text. `up_to="symmetry"` gives the least of each class.
+    """Lists the ways to fill every empty cell with X or O, by their number of X's and then by their text.
 
-    `board` replaces the start position. It may hold any marks, legal or not.
+    game: gives the cells, the winning lines and any marks that are already there.
+    up_to: None lists every full board. "symmetry" lists only the first of the boards that a symmetry of the
+        start, such as a rotation or a reflection, turns into each other.
+    board: a board to fill in place of the game's own, such as "XX./.../...". It may hold any marks, even if
+        play cannot reach it.
+
+    Returns an iterator of `Fill`s. It begins at once on any board, and takes almost no memory.
+
+    >>> [fill.board for fill in iter_fills(Game.grid((2, 2)), up_to="symmetry")]
+    ['OO/OO', 'OO/OX', 'OO/XX', 'OX/XO', 'OX/XX', 'XX/XX']
     """
     start = start_of_fills(game, board)
     group = group_for(start, bool(checked_up_to(up_to)))
@@ -95,7 +126,17 @@ def iter_fills(game: Game, *, up_to: str | None = None, board: Any = None) -> It
 
 
 def iter_games(game: Game, *, up_to: str | None = None) -> Iterator[PlayedGame]:
-    """The games in the order of their moves. `up_to="symmetry"` gives the first of each class."""
+    """Lists every game that can be played to its end, in the order of their moves.
+
+    game: the rules and the position to start from, such as `Game.grid((3, 3))`.
+    up_to: None lists every game. "symmetry" lists only the first of the games that a symmetry of the start,
+        such as a rotation or a reflection, turns into each other.
+
+    Returns an iterator of `PlayedGame`s. It begins at once on any board, and takes almost no memory.
+
+    >>> next(iter_games(Game.grid((3, 3))))
+    PlayedGame(moves=(0, 1, 2, 3, 4, 5, 6), board='XOX/OXO/X..', outcome='X', multiplicity=1)
+    """
     if isinstance(up_to, str) and up_to == "equivalent-moves":
         raise InvalidArgumentError("games are listed in full or up to symmetry, not by equivalent moves")
     start = start_of(game)
@@ -116,10 +157,20 @@ def iter_games(game: Game, *, up_to: str | None = None) -> Iterator[PlayedGame]:
 
 
 def gallery(game: Game, items: Iterable[Any], *, notes: Iterable[str] = ()) -> Gallery:
-    """The boards in one picture, each with its multiplicity and its lines, and a played game with its moves.
+    """Draws several boards in one picture, with their completed lines.
 
-    An item is a `Game`, a board in any notation that `Game.at` reads, legal or not, or what `iter_positions`,
-    `iter_fills` or `iter_games` gives. `notes` are lines of text to go under the title.
+    game: gives the shape of the boards and their lines.
+    items: what to draw. Each is a `Game`, a board such as "XO./.X./..." that need not be legal, or an item of
+        `iter_positions`, `iter_fills` or `iter_games`. Those show how many boards they stand for, and a
+        played game shows its moves.
+    notes: lines of text to go under the title.
+
+    Returns a `Gallery`, which a notebook shows and `save` writes as SVG. Raises TooLargeError if there are
+    too many items for one picture, and InvalidBoardError if a board cannot be read.
+
+    >>> game = Game.grid((3, 3))
+    >>> "<svg" in gallery(game, ["XXX/OO./...", game.play(4)]).svg
+    True
     """
     from symcount._views.gallery import gallery_svg, most_boards
 

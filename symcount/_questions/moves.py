@@ -36,11 +36,23 @@ _EQUALLY_LIKELY_SEQUENCES = ANY_LINES | {"pieces", "maker", "turns", "losing", "
 
 
 def move_values(game: Game, *, engine: Engine | None = None) -> dict[Any, Solution]:
-    """From each legal move to the `Solution` of the position after it."""
+    """Solves the position after each legal move, to show which moves win, draw or lose.
+
+    game: the rules and the position to start from, such as `Game.grid((3, 3))`.
+    engine: an `Engine`, to choose the method or to limit the time and memory.
+
+    Returns a dict from each move to the `Solution` of the position after it. It is empty once the game is
+    over. Raises TooLargeError if the job does not fit in the memory or time at hand.
+
+    >>> replies = move_values(Game.grid((3, 3)).play(4))
+    >>> replies[0].value, replies[1].value  # a corner holds the draw, and an edge loses
+    ('Draw', 'X')
+    """
     return answer_with(engine, move_values_query(game))
 
 
 def move_values_query(game: Game, is_extra: bool = False) -> Query[dict[Any, Solution], dict[Any, Solution]]:
+    """With `is_extra`, other figures are waiting, so the planner refuses this query if it would be slow."""
     start = start_of(game)
 
     def solutions(solver: Solver) -> dict[Any, Solution]:
@@ -69,10 +81,19 @@ def _carried(solved: Solved, position: Start, image: Start) -> Solved:
 def compare_moves(
     game: Game, *, max_ply: int | None = None, engine: Engine | None = None
 ) -> tuple[Move, ...]:
-    """Each legal move with the games, random-play odds and solution after it.
+    """Compares the legal moves by the games, the odds at random and the perfect play that follow each.
 
-    Moves whose results are images of each other share one `Move`. What is out of reach is None, and if all
-    three are, it is an error.
+    game: the rules and the position to start from, such as `Game.grid((3, 3))`.
+    max_ply: count the games and odds only until the board holds this many marks. It must be more than the
+        board has now.
+    engine: an `Engine`, to choose the method or to limit the time and memory.
+
+    Returns a tuple of `Move`s, which is empty once the game is over. Moves that give the same board but for a
+    symmetry share one. Any of the three results that is out of reach is None. If all three are, it raises
+    TooLargeError or UnsupportedError.
+
+    >>> [(move.cells, move.games.total) for move in compare_moves(Game.grid((3, 3)))]
+    [((0, 2, 6, 8), 27732), ((1, 3, 5, 7), 29592), ((4,), 25872)]
     """
     return Comparison(game, max_ply).completed(partial(_answer_by, Planner(engine)))
 
@@ -157,7 +178,11 @@ class Comparison:
 
 
 def _move_groups(game: Game) -> list[Cells]:
-    """The legal moves, grouped where their results are images of each other."""
+    """The legal moves, grouped where their results are images of each other.
+
+    `move_orbits` uses only the symmetries that fix the position. If the empty board has more, one of those
+    may still carry the result of one move to that of another, so the orbits are merged by canonical board.
+    """
     start = start_of(game)
     orbits = start.move_orbits
     if start.group_order == start.rules.group_order:

@@ -27,17 +27,28 @@ _NAMES = re.compile(r"random|perfect|best|depth-[1-9][0-9]{0,99}")
 def play_odds(
     game: Game, *, x: Player = "random", o: Player = "random", engine: Engine | None = None
 ) -> Tally[Fraction]:
-    """The chance of each outcome when X and O play as given.
+    """Finds the exact chance of each outcome when X and O each play in a given way.
 
-    "random" picks evenly among the legal moves, and "perfect" among those that keep the value. "best" has
-    the highest chance to win against the other player, then the least to lose.
+    game: the rules and the position to start from, such as `Game.grid((3, 3))`.
+    x, o: the two players, each a name or a function, as below.
+    engine: an `Engine`, to choose the method or to limit the time and memory.
 
-    "depth-N" sees N plies ahead, its own move included. It picks evenly among the moves that force its win
-    within them; failing that, among those that let the other side force none; failing that, among all. So
-    "depth-1" takes a win, and "depth-2" also blocks.
+    "random" picks evenly among the legal moves. "perfect" picks evenly among those that keep the result of
+    perfect play. "best" has the highest chance to win against the other player, and then the least to lose.
 
-    A function takes a `Game`, and gives a move, several to pick evenly from, or a mapping from moves to
-    weights.
+    "depth-N" sees N moves ahead, its own and the other side's together. It picks evenly among the moves that
+    force its win within them; failing that, among those that let the other side force none; failing that,
+    among all. So "depth-1" takes a win, and "depth-2" also blocks.
+
+    A function takes a `Game`, and returns a move, several to pick evenly from, or a mapping from moves to
+    weights. It is asked once about each position, so it must depend on nothing else.
+
+    Returns a `Tally` of Fractions. Raises InvalidArgumentError if both players are "best", or if a function
+    picks a move that is not legal. Raises TooLargeError if the job does not fit in the memory or time at
+    hand.
+
+    >>> play_odds(Game.grid((3, 3)), x="best", o="random").x_wins
+    Fraction(191, 192)
     """
     start = start_of(game)
     planner = Planner(engine)
@@ -57,10 +68,13 @@ def play_odds(
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation:
-    """The odds of one side's policy against three opponents.
+    """How a way of choosing moves, a policy, fares against three opponents. `evaluate_policy` returns one.
 
-    The best response has the most wins less losses against this very policy. `exploitability` is the game's
-    value to the policy's side (1, 0 or -1), less the policy's expected score against the best response.
+    against_random: the `Tally` of chances against an opponent who picks evenly among the legal moves.
+    against_perfect: the same against one who picks evenly among the moves that perfect play allows.
+    against_best_response: the same against one who knows the policy, and gets the most wins less losses.
+    exploitability: what perfect play would score for the policy's side, less what the policy scores on
+        average against that last opponent. A win scores 1, a draw 0 and a loss -1, so it is from 0 to 2.
     """
 
     against_random: Tally[float]
@@ -77,10 +91,25 @@ class Evaluation:
 def evaluate_policy(
     game: Game, policy: Callable[[Any], Any], *, side: str, engine: Engine | None = None
 ) -> Evaluation:
-    """How `policy` fares as `side`, "X" or "O". It is exact but for rounding: every game is followed.
+    """Measures a game-playing program against a random opponent, a perfect one, and one that exploits it.
 
-    `policy` takes an int8 array of boards, of shape (n, *game.shape), in which 1 is X and -1 is O. It gives
-    weights of shape (n, cells), or (n, cells, 2) with either piece. Those of illegal moves are ignored.
+    Every game is followed and none is sampled, so the result is exact but for the rounding of floats.
+
+    game: the rules and the position to start from, such as `Game.grid((3, 3))`.
+    policy: a function from a batch of boards to a weight for each move. The boards are an int8 array of shape
+        (n, *game.shape), with 1 for X, -1 for O and 0 for an empty cell. The weights have shape (n, cells),
+        or (n, cells, 2) for O and X if the players may put either mark. A legal move is played in proportion
+        to its weight, and the weights of other moves are ignored.
+    side: the side that the policy plays, "X" or "O".
+    engine: an `Engine`, to choose the method or to limit the time and memory.
+
+    Returns an `Evaluation`. Raises InvalidArgumentError if the weights of a board's legal moves are negative,
+    not finite or all 0. Raises TooLargeError if the job does not fit in the memory or time at hand.
+
+    >>> def evenly(boards):
+    ...     return [[1] * 9 for board in boards]
+    >>> round(evaluate_policy(Game.grid((3, 3)), evenly, side="X").against_random.x_wins, 3)
+    0.585
     """
     start = start_of(game)
     planner = Planner(engine)

@@ -24,9 +24,23 @@ if TYPE_CHECKING:
 def count_positions(
     game: Game, *, up_to: str | None = None, max_ply: int | None = None, engine: Engine | None = None
 ) -> Tally[int]:
-    """The reachable boards, the start included, by status and by ply.
+    """Counts the different boards that play can reach, the start and the finished boards included.
 
-    The final boards are `total - unfinished`. `up_to="symmetry"` counts classes.
+    game: the rules and the position to start from, such as `Game.grid((3, 3))`.
+    up_to: None counts every board. "symmetry" counts boards once if a symmetry of the start, such as a
+        rotation or a reflection, turns one into the other.
+    max_ply: stop when the board holds this many marks, those of the start included. By default, play goes on
+        to the end.
+    engine: an `Engine`, to choose the method or to limit the time and memory.
+
+    Returns a `Tally`, which has the finished boards under their outcomes and the others under `unfinished`.
+    Its `by_ply` splits them by their number of marks. Raises TooLargeError if the job does not fit in the
+    memory or time at hand.
+
+    >>> count_positions(Game.grid((3, 3)))
+    Tally(x_wins=626, o_wins=316, draws=16, unfinished=4520, total=5478)
+    >>> count_positions(Game.grid((3, 3)), up_to="symmetry").total
+    765
     """
     return positions_query(game, up_to, max_ply).answer(engine)
 
@@ -34,7 +48,22 @@ def count_positions(
 def iter_positions(
     game: Game, *, up_to: str | None = None, max_ply: int | None = None, engine: Engine | None = None
 ) -> Iterator[Position]:
-    """The reachable boards by ply, then by text. `up_to="symmetry"` gives the least of each class."""
+    """Lists the boards that play can reach, by their number of marks and then by their text.
+
+    game: the rules and the position to start from, such as `Game.grid((3, 3))`.
+    up_to: None lists every board. "symmetry" lists only the first of the boards that a symmetry of the start,
+        such as a rotation or a reflection, turns into each other.
+    max_ply: stop when the board holds this many marks, those of the start included. By default, play goes on
+        to the end.
+    engine: an `Engine`, to choose the method or to limit the time and memory.
+
+    Returns an iterator of `Position`s. It holds all the boards with one number of marks at a time, and raises
+    TooLargeError on coming to a number whose boards do not fit in memory.
+
+    >>> openings = iter_positions(Game.grid((3, 3)), up_to="symmetry", max_ply=1)
+    >>> [(position.board, position.multiplicity) for position in openings]
+    [('.../.../...', 1), ('.../.../..X', 4), ('.../.../.X.', 4), ('.../.X./...', 1)]
+    """
     request, present = listing_query(game, up_to, max_ply)
     return present(Planner(engine).stream(request))
 
@@ -42,7 +71,21 @@ def iter_positions(
 def iter_position_arrays(
     game: Game, *, up_to: str | None = None, max_ply: int | None = None, engine: Engine | None = None
 ) -> Iterator[PositionArrays]:
-    """What `iter_positions` gives, in the same order, as batches of NumPy arrays."""
+    """Lists the boards that play can reach as batches of NumPy arrays, in the order of `iter_positions`.
+
+    game: the rules and the position to start from, such as `Game.grid((3, 3))`.
+    up_to: None lists every board. "symmetry" lists only the first of the boards that a symmetry of the start,
+        such as a rotation or a reflection, turns into each other.
+    max_ply: stop when the board holds this many marks, those of the start included. By default, play goes on
+        to the end.
+    engine: an `Engine`, to choose the method or to limit the time and memory.
+
+    Returns an iterator of `PositionArrays`. The boards of a batch all have the same number of marks. It
+    raises TooLargeError on coming to a number whose boards do not fit in memory.
+
+    >>> sum(len(batch.boards) for batch in iter_position_arrays(Game.grid((3, 3))))
+    5478
+    """
     request = listing_query(game, up_to, max_ply).request
     return map(partial(_arrays, request.start), Planner(engine).stream(request))
 

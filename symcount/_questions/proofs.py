@@ -23,9 +23,16 @@ _MALFORMED = "the proof has a node that symcount cannot have written; make it ag
 
 
 class Proof:
-    """A strategy for the winner of `game`, or one for each side in a draw. Its length is its nodes.
+    """A strategy that shows who wins a game, in a form that a separate program can check.
 
-    `prove` or `Proof.load` makes one.
+    It holds the winner's answer to every defence or, in a draw, a strategy for each side that never loses.
+    `prove` or `Proof.load` makes one. The command `symcount-check-proof` checks a saved one, and shares no
+    code with symcount. `len(proof)` is its size, as a number of nodes.
+
+    >>> game = Game.grid((3, 3))
+    >>> proof = prove(game)
+    >>> proof.value, proof.move(game.play(0))
+    ('Draw', 4)
     """
 
     __iter__ = None
@@ -35,10 +42,12 @@ class Proof:
 
     @property
     def game(self) -> Game:
+        """The rules and the start position that the proof is about."""
         return Game._from(self._text.start)
 
     @property
     def value(self) -> str:
+        """What the proof shows: that "X" wins, that "O" wins, or that perfect play ends in a "Draw"."""
         return self._text.value
 
     def __len__(self) -> int:
@@ -48,9 +57,13 @@ class Proof:
         return f"<Proof in {len(self):,} nodes that the value of {self.game!r} is {self.value!r}>"
 
     def move(self, position: Any) -> Move | None:
-        """The strategy's move in a `Game` or on a board, with no search. None once the game is over.
+        """Returns the move that the strategy plays, with no search, or None once the game is over.
 
-        The player who is next must have a strategy here, and have followed it so far.
+        position: a `Game`, or a board such as "X../.../...".
+
+        Raises InvalidBoardError if the player who is next is the loser, who has no strategy, or if the
+        position cannot arise while that player follows the strategy. A `Game` with other rules raises
+        InvalidArgumentError.
         """
         from symcount._proofs.following import move_in
 
@@ -74,7 +87,10 @@ class Proof:
         return move
 
     def _position_on(self, board: Any) -> Start:
-        """The proof has settled who began, and it takes no moves, so no advice offers those."""
+        """The position that a board shows, if the game was begun by the same player as in the proof.
+
+        `move` takes no `turn` and no list of moves, so its errors must not advise them.
+        """
         play = self._text.start.play
 
         def position(marks: str) -> Start:
@@ -84,19 +100,39 @@ class Proof:
             return position(read_marks(board, play.rules, check=position))
 
     def save(self, path: str | os.PathLike[str] | BinaryIO) -> None:
-        """Writes one file, whole or not at all. It also takes a file that is open for writing bytes."""
+        """Writes the proof to a file, for `Proof.load` or the command `symcount-check-proof`.
+
+        path: the file's name, or a file that is open for writing bytes. A named file is written whole or not
+            at all.
+
+        Raises CheckpointError if the named file cannot be written.
+        """
         save_to(path, self._text.write, "proof")
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Proof":
-        """Tests the file's checksum and header, but not its reasoning. `symcount-check-proof` does that."""
+        """Returns the proof that `save` wrote to the file named `path`.
+
+        It tests the file's checksum and header, and refuses a file that is missing or damaged. It does not
+        test the reasoning: the command `symcount-check-proof` does that.
+        """
         from symcount._proofs.file import read_proof
 
         return cls(read_proof(checked_path(path)))
 
 
 def prove(game: Game, *, engine: Engine | None = None) -> Proof:
-    """The value of the start position, with the strategy that shows it."""
+    """Finds who wins under perfect play, together with a strategy that shows it.
+
+    game: the rules and the position to start from, such as `Game.grid((3, 3))`.
+    engine: an `Engine`, to choose the method or to limit the time and memory.
+
+    Returns a `Proof`, which can play its strategy, or be saved for the command `symcount-check-proof` to
+    check. Raises TooLargeError if the job does not fit in the memory or time at hand.
+
+    >>> prove(Game.grid((3, 3)).play(4, 1)).value
+    'X'
+    """
     return proof_query(game).answer(engine)
 
 

@@ -19,9 +19,13 @@ from symcount._rules.start import Move, Start
 
 @dataclass(frozen=True, kw_only=True)
 class Reviewed(Tabular):
-    """A move, and the game's value `before` and `after` it.
+    """The verdict on one move of a played game, as `review` returns it.
 
-    `better` is a move that would have kept the value, or None if this one did.
+    move: the move that was played.
+    player: who played it, "X" or "O".
+    before, after: who wins under perfect play before the move and after it, "X", "O" or "Draw". If they
+        differ, the move was a mistake.
+    better: a move that would have avoided the mistake, or None if there was no mistake.
     """
 
     move: Any
@@ -43,10 +47,20 @@ class _Review(tuple[Reviewed, ...]):
 
 
 def review(game: Game, moves: Iterable[Any], *, engine: Engine | None = None) -> tuple[Reviewed, ...]:
-    """Each of these moves, which are played from `game`, under perfect play.
+    """Finds the mistakes in a played game: the moves that changed who wins under perfect play.
+
+    game: the rules, and the position from which the moves were played.
+    moves: a list of moves as `Game.play` takes them, or a text such as "1. b2 a3 2. c1". The game need not be
+        finished.
+    engine: an `Engine`, to choose the method or to limit the time and memory.
+
+    Returns a `Reviewed` for each move, in order. Raises InvalidBoardError if a move is not legal.
 
     It works from the last move backward, so that what the late searches prove helps the early ones. If it
-    cannot finish, the `partial` of its `TooLargeError` holds the moves that it has judged.
+    runs out of time or memory it raises TooLargeError, whose `partial` holds the moves that it has judged.
+
+    >>> [(each.move, each.before, each.after) for each in review(Game.grid((3, 3)), [4, 1])]
+    [(4, 'Draw', 'Draw'), (1, 'Draw', 'X')]
     """
     planner = Planner(engine)
     start = start_of(game)

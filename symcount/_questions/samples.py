@@ -19,13 +19,17 @@ if TYPE_CHECKING:
 def sample_positions(
     game: Game, n: int, *, ply: int, seed: int | None = None, engine: Engine | None = None
 ) -> PositionArrays:
-    """`n` boards that random play has after `ply` marks, given that the game lasts so long.
+    """Draws boards at random, each as likely as random play makes it, for a game with too many to list.
 
-    The boards are drawn independently, so one may come twice. A game that ends at this very ply is among
-    them, and is marked as `final`. The same arguments and `seed` give the same rows under any engine.
+    game: the rules and the position to start from, such as `Game.grid((3, 3))`.
+    n: how many boards to draw. They are drawn independently, so one may come twice.
+    ply: the number of marks on each board. Games that end earlier are left out. A game that ends with this
+        very mark is kept, and its row is `final`.
+    seed: the same arguments and seed give the same rows under any engine. By default, each call differs.
+    engine: an `Engine`, to set the threads or to limit the time and memory.
 
-    If every game ends before the ply, it raises InvalidArgumentError. If the games that last are too rare to
-    find, it raises TooLargeError.
+    Returns `PositionArrays` with `n` rows. Raises InvalidArgumentError if the start has more than `ply` marks
+    or every game ends before it, and TooLargeError if the games that last so long are too rare to find.
     """
     start = start_of(game)
     planner = Planner(engine)

@@ -67,9 +67,17 @@ class _Table:
 
 
 class OutcomeTable(_Table, Mapping[str, Tally[int]]):
-    """From any reachable board or `Game`, in any orientation, to the tally of the games that go on from it.
+    """A read-only mapping from each board that play can reach to the games that go on from it.
 
-    It is read-only, and iterates over the canonical boards in order of ply. `outcome_table` makes one.
+    `outcome_table` makes one. `table[board]` is a `Tally` of those games by outcome. The key is a `Game` or a
+    board such as "XO./.X./...", in any orientation. One that play cannot reach raises KeyError.
+
+    Boards that differ only by a symmetry share an entry. `len` counts the entries, and iteration gives one
+    board for each, by their number of marks.
+
+    >>> table = outcome_table(Game.grid((3, 3)))
+    >>> len(table), table["X../.../..."].total, table["..X/.../..."].total
+    (765, 27732, 27732)
     """
 
     def __init__(self, start: Start, outcomes: Outcomes) -> None:
@@ -108,9 +116,18 @@ class OutcomeTable(_Table, Mapping[str, Tally[int]]):
 
 
 class SolvedTable(_Table):
-    """From any reachable board or `Game`, in any orientation, to its `Solution` in that orientation.
+    """The winner and the best moves of every board that play can reach, ready to be looked up.
 
-    `solved_table` or `SolvedTable.load` makes one. Its length is the number of classes of positions.
+    `solved_table` or `SolvedTable.load` makes one. `table[board]` is the `Solution` of a `Game` or of a board
+    such as "XO./.X./...", with the moves in that board's own orientation. `lookup` takes many boards at once.
+
+    A board that play cannot reach raises KeyError, and one with more marks than the table's `max_ply` raises
+    InvalidArgumentError. `board in table` is False for both. Boards that differ only by a symmetry share an
+    entry, and `len` counts the entries. A table cannot be iterated over: use `iter_positions` for the boards.
+
+    >>> table = solved_table(Game.grid((3, 3)))
+    >>> len(table), table["X../.../..."].best_moves, "XXX/.../..." in table
+    (765, (4,), False)
     """
 
     __iter__ = None
@@ -124,11 +141,13 @@ class SolvedTable(_Table):
 
     @property
     def game(self) -> Game:
+        """The rules and the start position that the table was made for."""
         return self._game
 
     @property
     def max_ply(self) -> int | None:
-        """The last ply of an opening book. None if the table goes to the end of the game."""
+        """The most marks that a board of an opening book has. None if the table goes to the end of the game.
+        """
         depth = self._oriented.store.depth
         return None if depth is None else self._start.ply + depth
 
@@ -155,12 +174,17 @@ class SolvedTable(_Table):
         return f"<SolvedTable of {len(self):,} classes of {self.game!r}{limit}>"
 
     def lookup(self, boards: Any, *, engine: Engine | None = None) -> Labels:
-        """The solutions of many boards at once.
+        """Looks up many boards at once, and returns their solutions as the NumPy arrays of a `Labels`.
 
-        `boards` is an array of shape (n, *shape) or (n, cells), in which 1 is X, -1 is O and 0 is empty. Or
-        it is a list or a column of boards as text, such as "XO./..X/...".
+        boards: an array of shape (n, *game.shape) or (n, cells), with 1 for X, -1 for O and 0 for an empty
+            cell. Or a list or a pandas column of texts, such as "XO./..X/...".
+        engine: an `Engine`, among whose threads a large batch is shared.
 
-        A large batch is shared among the engine's threads.
+        A board that play cannot reach is no error, but is marked as not `reachable`. Raises InvalidBoardError
+        if a board cannot be read, and InvalidArgumentError if one has more marks than the table's `max_ply`.
+
+        >>> solved_table(Game.grid((3, 3))).lookup(["XX./OO./...", "X../.O./..."]).value.tolist()
+        [1, 0]
         """
         from symcount._rules.arrays import boards_of, checked_boards
 
@@ -192,14 +216,25 @@ class SolvedTable(_Table):
         return "".join(boards).replace("/", "")
 
     def save(self, path: str | os.PathLike[str] | BinaryIO) -> None:
-        """Writes one file, whole or not at all. It also takes a file that is open for writing bytes."""
+        """Writes the table to a file, for `SolvedTable.load`.
+
+        path: the file's name, or a file that is open for writing bytes. A named file is written whole or not
+            at all.
+
+        Raises CheckpointError if the named file cannot be written.
+        """
         from symcount._tables.file import write_table
 
         save_to(path, partial(write_table, self.game, self._oriented.store), "table")
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> SolvedTable:
-        """Maps a temporary copy whose checksum it has tested, so the file itself may then change."""
+        """Returns the table that `save` wrote to the file named `path`.
+
+        It works from a temporary copy of the file, so the file itself may then change, and only the parts
+        that are used take memory. Raises InvalidArgumentError if the file is missing, damaged or of a later
+        version, and TooLargeError if there is no room for the copy.
+        """
         from symcount._tables.file import read_table
 
         return cls(*read_table(checked_path(path)))
@@ -238,7 +273,17 @@ def solved_in(oriented: Oriented, position: Start) -> Solved | None:
 
 
 def outcome_table(game: Game, *, engine: Engine | None = None) -> OutcomeTable:
-    """The games from every reachable board, stored once for each class of boards."""
+    """Counts the games that go on from every board that play can reach, and keeps them all for look-up.
+
+    game: the rules and the position to start from, such as `Game.grid((3, 3))`.
+    engine: an `Engine`, to choose the method or to limit the time and memory.
+
+    Returns an `OutcomeTable`, which maps a board to a `Tally` of games by outcome. Raises TooLargeError if
+    the job does not fit in the memory or time at hand.
+
+    >>> outcome_table(Game.grid((3, 3)))["XOX/XOO/..."]
+    Tally(x_wins=2, o_wins=1, draws=2, unfinished=0, total=5)
+    """
     return outcome_table_query(game).answer(engine)
 
 

@@ -28,9 +28,16 @@ ALLOWS = STANDARD_RULES
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class PositionArrays:
-    """Positions of one ply, a row for each. 1 is X, -1 is O, and 0 is an empty cell or a draw.
+    """Positions as NumPy arrays with a row for each, from `iter_position_arrays` or `sample_positions`.
 
-    `outcome` is 0 too where the game is not `final`.
+    boards: the cells, of shape (n, *game.shape). 1 is X, -1 is O, and 0 is an empty or blocked cell.
+    ply: the number of marks, which is the same in every row.
+    turn: who is next, 1 for X and -1 for O.
+    final: whether the game is over.
+    outcome: 1 if X has won, and -1 if O has. It is 0 for a draw, and also where the game is not over.
+    multiplicity: how many boards the row stands for. That is 1, unless symmetric boards are listed only once.
+
+    Iteration gives each row as a dict.
     """
 
     boards: NDArray[int8]
@@ -41,7 +48,10 @@ class PositionArrays:
     multiplicity: NDArray[int32]
 
     def to_frame(self) -> Any:
-        """A pandas DataFrame with a row for each position. Its column `board` holds the boards as text."""
+        """Returns a pandas DataFrame with a row for each position, and the boards as text in `board`.
+
+        It needs the extra `symcount[pandas]`.
+        """
         from symcount._views.frames import frame_of, position_columns
 
         return frame_of(position_columns(self))
@@ -55,11 +65,15 @@ class PositionArrays:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Labels:
-    """Solutions, a row for each board. A `value` is 1 for X, -1 for O and 0 for a draw.
+    """The solutions of many boards as NumPy arrays with a row for each, as `SolvedTable.lookup` returns them.
 
-    `best[board, cell]` says whether the move keeps it; with either piece it is `best[board, cell, mark]`,
-    for O and then X. A board that is not `reachable` has -128 in place of a value,
-    -1 for `plies`, and no best move.
+    reachable: whether play can reach the board. If not, its value is -128, its plies -1, and no move is best.
+    value: who wins under perfect play, 1 for X, -1 for O and 0 for a draw.
+    plies: how many more moves are played, by both sides together, if the winner hurries and the loser delays.
+    best: `best[board, cell]` says whether that move keeps the value. If the players may put either mark, it
+        is `best[board, cell, mark]`, for O and then X.
+
+    Iteration gives each row as a dict.
     """
 
     reachable: NDArray[bool_]
@@ -68,7 +82,10 @@ class Labels:
     best: NDArray[bool_]
 
     def to_frame(self) -> Any:
-        """A pandas DataFrame with a row for each board. Its column `best_moves` holds tuples of moves."""
+        """Returns a pandas DataFrame with a row for each board, and tuples of moves in `best_moves`.
+
+        It needs the extra `symcount[pandas]`.
+        """
         from symcount._views.frames import frame_of, label_columns
 
         return frame_of(label_columns(self))

@@ -49,15 +49,44 @@ def label_file(
     on_note: Callable[[str], object] | None = None,
     engine: Engine | None = None,
 ) -> Iterator[dict[str, Any]]:
-    """The rows of a data set, in order and in batches. Each batch is a dict of columns.
+    """Reads a data set of positions from a file, and adds to each row who wins under perfect play.
 
-    The file's own columns are lists of text. After them come the arrays `boards`, `final`, `outcome` and
-    `value`, and those of the `extras`: "best-moves", "fastest-moves", "move-values", "games", "plies" and
-    "canonical". `turn` says who began: "X", "O" or "either". Without it, a column that may say who is next
-    must be read, and `columns` can name it after those of the position.
+    game: the rules of the game that the positions are from.
+    file: a file's name, or a file that is open for reading bytes. It may be delimited text such as CSV, JSON,
+        JSON Lines, Parquet or NumPy's .npz. A row holds a board, a column for each cell, or moves.
+    extras: the names of more columns to add, as below.
+    table: a `SolvedTable` in which to look boards up. Others are searched until a new table is cheaper.
+    columns: the columns that hold the position, by name or by number from 1, such as "2-10". One more may
+        follow that says who is next. By default they are found from the header and the first rows.
+    marks: what stands for an empty cell, X and O, if the board has other signs, such as (-1, 0, 1) or ".bw".
+    order: "rows" if the board is listed row by row from the top, or "columns" if it is listed column by
+        column, each from the bottom.
+    first: for moves that are written as columns of the board, the number of the first column, 1 or 0.
+    turn: who began the games, "X", "O" or "either". By default it is the player who begins `game`, unless a
+        column says who is next.
+    on_bad: a function that is given the error of each bad row. The row is then left out.
+    on_note: a function that is given messages on how the file is read, and what was passed over.
+    engine: an `Engine`, to choose the method or to limit the time and memory.
 
-    A row that holds no legal position raises `InvalidBoardError`, unless `on_bad` takes the error; then the
-    row is left out. `on_note` is told how the file is read, and what was passed over.
+    Returns an iterator over batches of rows, in order. A batch is a dict of the file's own columns, as lists
+    of text, and then of NumPy arrays in which 1 is X, -1 is O, and 0 is an empty cell or a draw. Those are
+    the `boards`, whether each is `final`, its `outcome` if so, and its `value` under perfect play. Each extra
+    adds:
+
+        "best-moves"      `best`: for each cell, whether that move keeps the value
+        "fastest-moves"   `fastest`: whether it also wins soonest or loses latest
+        "move-values"     `move_values` and `move_plies`: the value and the moves left after each move
+        "games"           the numbers of games that go on from the board, by outcome
+        "plies"           `plies`: the moves left, if the winner hurries and the loser delays
+        "canonical"       `canonical`: the one board that stands for it and its symmetric boards
+
+    Raises InvalidBoardError for a row that holds no legal position, unless `on_bad` takes the error. It does
+    so too if the file could be read in two ways, and the message then says which argument settles it.
+
+    >>> from io import BytesIO
+    >>> rows = next(label_file(Game.grid((3, 3)), BytesIO(b"XX./OO./...")))
+    >>> rows["value"].tolist()
+    [1]
     """
     from symcount._questions.labels.rows import labelled_rows
     from symcount._sheets.notation import Notation
@@ -82,7 +111,24 @@ def label_file(
 def label_boards(
     game: Game, batches: Iterable[Any], *, extras: Iterable[str] = (), engine: Engine | None = None
 ) -> Iterator[dict[str, Any]]:
-    """For each array of boards, the arrays that `label_file` adds. It searches until a table is cheaper."""
+    """Finds who wins under perfect play on each board of a stream of arrays.
+
+    It searches the boards one by one, until it would be cheaper to solve the whole game.
+
+    game: the rules of the game that the boards are from.
+    batches: arrays of shape (n, *game.shape) or (n, cells), with 1 for X, -1 for O and 0 for an empty cell.
+    extras: more columns to add, out of "best-moves", "fastest-moves", "move-values", "games", "plies" and
+        "canonical". `label_file` describes each.
+    engine: an `Engine`, to choose the method or to limit the time and memory.
+
+    Returns an iterator with a dict of NumPy arrays for each batch: the `boards`, whether each is `final`, its
+    `outcome` if so, its `value` under perfect play, and the extras. An outcome or a value is 1 for X, -1 for
+    O and 0 for a draw. Raises InvalidBoardError on coming to a board that play cannot reach.
+
+    >>> boards = [[1, 1, 0, -1, -1, 0, 0, 0, 0], [0] * 9]
+    >>> next(label_boards(Game.grid((3, 3)), [boards]))["value"].tolist()
+    [1, 0]
+    """
     from symcount._questions.labels.labeller import Labeller
     from symcount._rules.arrays import checked_boards
 
