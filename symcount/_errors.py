@@ -72,7 +72,7 @@ class CheckpointError(SymcountError):
     """Work could not be saved to disk, or saved work cannot be used.
 
     It comes from the `checkpoint` folder of an `Engine`, from saving a table, a proof or a picture, and from
-    a damaged proof.
+    a proof's file that is missing or damaged.
     """
 
 
@@ -124,7 +124,7 @@ def self_check(holds: bool, claim: str) -> None:
 MAX_AXES = 32
 MAX_CELLS = 1024
 MAX_LINES = 100_000
-MAX_LINES_SEARCHED = 10_000  # for symmetries. The search takes memory by the square
+MAX_LINES_SEARCHED = 10_000  # in a search for symmetries, whose memory grows as the square of the lines
 MAX_SYMMETRIES = 50_000
 
 

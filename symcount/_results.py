@@ -46,6 +46,7 @@ class LazyRows(ReadOnlyDict):
     def __repr__(self) -> str:
         return repr(dict(self))
 
+    # A dict's own methods would skip `__getitem__`, and so see the functions. Those of `Mapping` use it.
     get, items, values = Mapping.get, Mapping.items, Mapping.values  # type: ignore[assignment]
     __eq__, __ne__ = Mapping.__eq__, object.__ne__
 

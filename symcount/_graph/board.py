@@ -132,8 +132,7 @@ class Board:
 
     @property
     def counters(self) -> tuple[int, ...]:
-        """The current values of the model's counters, which hold what the cells do not show, such as scores.
-        """
+        """The values of the model's counters, which hold what the cells do not show, such as scores."""
         return tuple(self)[self._layout.cells :]
 
     def __len__(self) -> int:

@@ -26,21 +26,27 @@ MAX_VALUES = 1 << 62  # of a counter, or of the turn
 
 
 class Model:
-    """A finite game or puzzle, given by its start and its rules. `state_graph(model)` counts and solves it.
+    """A finite game or puzzle whose rules you write as Python functions of a `Board`.
 
-    start: the first board, with rows parted by "/". A "#" is a hole, which has a number and reads as -1.
+    `state_graph(model)` counts and solves it. The arguments are kept as attributes of the same names.
+
+    start: the first board, with rows parted by "/". A "#" is a hole: a cell that is not in play,
+        which keeps its number and reads as -1.
     moves: a function that yields or returns the `Board` after each legal move. To pass, yield the board
         itself.
     outcome: a function that gives None while play goes on, and else an int. With one or two players, that is
         the score of player 0, and player 1 wants it low. With more players it is only a label.
     symbols: the characters that a cell can show. A cell holds the index of its character.
     stuck: a function that gives the outcome of a board that has no move and no other outcome.
-    players: how many take turns.
+    players: how many take turns. They are numbered from 0, and player 0 begins.
     counters: values that follow the cells, such as scores. Each entry is how many values one can take.
         They start at 0, and no symmetry moves them.
-    symmetries: permutations that generate the group, where `g` carries what is on cell i to cell `g[i]`.
-        It is an error if the rules break one. By default, symcount finds the rotations and reflections that
-        the rules respect. `[]` is none.
+    symmetries: permutations of the cells that keep the rules, where `g` carries what is on cell i to cell
+        `g[i]`. Their products are found for you, and it is an error if the rules break one. By default,
+        symcount finds the rotations and reflections that the rules respect. `[]` is none.
+
+    Raises InvalidGameError if these do not describe a game, and TooLargeError if the cells and counters take
+    more than 1,024 bits.
 
     In this game the players take one or two sticks from a row, and whoever has none to take has lost:
 

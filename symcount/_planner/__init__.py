@@ -1,5 +1,8 @@
 """Chooses the method that answers a request, and runs it within the engine's limits.
 
+Every method here is exact, so the choice changes only the cost. Each method gives a *forecast* of its time
+and memory for a request, and a *plan* is a method with its forecast.
+
 Read in this order:
 
     engine           `Engine`: the user's limits on method, time and memory

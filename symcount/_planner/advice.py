@@ -66,7 +66,11 @@ def advising_symmetries(start: Start) -> Iterator[None]:
 
 
 def _fits_with_fewer_plies(request: Request[Any], method: Method, resources: Resources) -> bool:
-    """Some method can always count a few plies, but the one that was named may gain nothing by it."""
+    """Whether a lower `max_ply` is worth advising.
+
+    With "auto" it is, since some method can always count a few plies. A method that the user named may cost
+    as much for one ply as for all, so its forecast for one ply decides.
+    """
     if "depth" not in request.question.arguments or request.depth < 2:
         return False
     if resources.engine.method == "auto":

@@ -14,8 +14,9 @@ from symcount._runtime.resources import Resources
 def with_classes(method: Method, helper: Method) -> Method:
     """The same method, but able to count classes of positions by Burnside's lemma.
 
-    `method` counts all the boards, and `helper` those that each other symmetry fixes. Each term is a job of
-    its own, so the first shares its saved work with the plain count.
+    The lemma has a term for each kind of symmetry: the number of boards that it fixes. `method` gives the
+    identity's term, which is all the boards, and `helper` gives the rest. Each term is a job of its own, so
+    the first shares its saved work with the plain count.
     """
 
     def terms(request: Request[Any]) -> list[tuple[Method, Request[Any]]]:

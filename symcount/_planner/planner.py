@@ -85,7 +85,8 @@ class Planner:
                 except OutOfTimeError as late:
                     late.forecast = plan.forecast(fits=False)
                     raise
-                except TooLargeError as error:  # it is not kept, since it would keep its tables alive
+                except TooLargeError as error:
+                    # A new error is kept in its place, since this one's traceback holds the method's tables.
                     refusals.append(self.refusal(request, plan, error.cause, error.advice))
             raise refusals[0]
 
@@ -111,7 +112,11 @@ class Planner:
             yield self._if_worth_the_wait(plan) if request.question.is_extra else plan
 
     def _if_worth_the_wait(self, plan: Plan) -> Plan:
-        """An extra question is refused if it is slow, unless the user has named a method."""
+        """Refuses a slow plan for an *extra* question, unless the user has named a method.
+
+        An extra question comes beside others and must not keep them waiting, as the solution does in
+        `compare_moves`.
+        """
         longest = self.engine.time_limit or _LONGEST_EXTRA
         if self.engine.method != "auto" or plan.cost.seconds <= longest:
             return plan
@@ -123,8 +128,9 @@ class Planner:
     ) -> Iterator[Item]:
         """Runs the method, and yields the parts of its answer.
 
-        If a cluster loses work that it cannot make again, the job starts afresh, and the parts that were
-        already given are skipped.
+        `parts_of` splits the answer: a stream into its items, and any other answer into just one part. If a
+        cluster loses work that it cannot make again, the job starts afresh, and the parts that were already
+        given are skipped.
         """
         given = 0
         for restarts_left in range(RESTARTS, -1, -1):

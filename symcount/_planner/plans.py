@@ -13,8 +13,9 @@ from symcount._runtime.startup import NUMBA_BYTES, PYTHON_BYTES
 
 INSTANT = 0.03  # in seconds: nobody can tell shorter times apart
 
-# The seconds that this process has spent on methods that need no kernels. To load kernels pays off over a
-# run of calls, so this much is taken off their start-up when the plans are ranked.
+# A method with compiled kernels is slow to start, so a single small call is quicker without it. But a long
+# run of such calls would repay the start-up. So the seconds that this process has spent in methods without
+# kernels are taken off the start-up when plans are ranked. It is a list so that the planner can add to it.
 seconds_without_kernels = [0.0]
 
 
@@ -48,11 +49,14 @@ def cheapest_first(request: Request[Any], methods: list[Method], resources: Reso
     3. The memory is checked, and the plan is given out or set aside.
     A small board therefore pays for one forecast.
     """
+    # A method that would have the answer before the others had made their forecasts skips the queue.
     for method in methods:
         if method.goes_first(request):
             yield Plan(method, method.forecast(request, resources))
             methods = [other for other in methods if other is not method]
 
+    # An entry has the lower bound in seconds, the method's place in the list, which breaks ties, and its
+    # plan once the forecast is made.
     queue: list[tuple[float, int, Plan | None]] = [(INSTANT, place, None) for place in range(len(methods))]
     start_ups: dict[int, float] = {}
     misses = []
@@ -72,7 +76,8 @@ def cheapest_first(request: Request[Any], methods: list[Method], resources: Reso
                 misses.append(plan)
             else:
                 yield plan
-    # The first miss words the refusal. A method with kernels is the one that was made for large jobs.
+    # If nothing fits, the user is told why the first of these does not. Methods with kernels come first,
+    # since they are the ones that were made for large jobs.
     yield from sorted(misses, key=lambda miss: (not miss.method.kernels, miss.cost.seconds))
 
 

@@ -19,9 +19,10 @@ from symcount._views.wording import argument
 Result = TypeVar("Result")
 
 # A second method is in reach if it takes at most so many seconds, or so many times as long as the first.
-_ANY_WAIT = 120
+_SECONDS_IN_REACH = 120
 _TIMES_THE_FIRST = 100
-_LONGEST_IN_FULL = 30  # the extra seconds that a whole second answer is worth, beside a checksum
+# A check by checksum is chosen over a full recount only if it saves more than this many seconds.
+_CHECKSUM_HANDICAP = 30
 
 
 class _Check(NamedTuple):
@@ -53,7 +54,9 @@ class SecondOpinion:
                 else:
                     difference = first_difference(result, present(self._second.run(plan, request)))
             except OutOfTimeError:
-                self._second.deadline.check()  # its advice names no checkpoint, and none would keep this part
+                # The job's error may advise a checkpoint, which the second method would not use. The
+                # deadline raises one without that advice.
+                self._second.deadline.check()
                 raise
             except TooLargeError:
                 continue
@@ -75,7 +78,7 @@ class SecondOpinion:
 
     def _in_reach(self, request: Request[Any], first: Plan) -> list[_Check]:
         """The checks that are worth waiting for, the best first."""
-        longest = max(_ANY_WAIT, _TIMES_THE_FIRST * first.cost.seconds)
+        longest = max(_SECONDS_IN_REACH, _TIMES_THE_FIRST * first.cost.seconds)
         checks = sorted(self._fitting(request, first), key=_preference)
         in_reach = [check for check in checks if check.plan.seconds <= longest]
         if not in_reach:
@@ -97,7 +100,7 @@ class SecondOpinion:
 def _preference(check: _Check) -> float:
     """A whole answer is preferred to a checksum, unless it takes much longer."""
     seconds = max(check.plan.seconds, INSTANT)
-    return seconds + _LONGEST_IN_FULL if check.by_checksum else seconds
+    return seconds + _CHECKSUM_HANDICAP if check.by_checksum else seconds
 
 
 def _no_second_method(request: Request[Any], first: Plan, too_slow: list[Plan]) -> TooLargeError:

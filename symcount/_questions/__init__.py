@@ -1,7 +1,11 @@
 """The public functions, a file for each topic.
 
-Each function checks its arguments, asks the planner, and turns the method's rows into a result. Start with
-`tic_tac_toe`, then `games`, which is the shortest example, and then the two files that all the others use:
+Each function checks its arguments and builds a `Request`: a question, a start position, and a *depth*, which
+is a number of moves from that start. The planner has a method answer it, usually with a *row* of counts by
+outcome for each depth. The function then turns those rows into a result.
+
+Start with `tic_tac_toe`, then `games`, which is the shortest example, and then the two files that all the
+others use:
 
     query                 a `Query`: a request, with the way to make a result from its answer
     arguments             the checks on arguments that several questions share
@@ -28,4 +32,8 @@ Playing:
 About the others:
 
     forecast_and_verify   what a question will cost, and whether a second method agrees
+
+To add a question, write its function and its query as `games` does, and export it from the package. List the
+pair in `forecast_and_verify`, so that `forecast` and `verify` take it. Its docstring must stand alone, since
+`help()` shows nothing else; `tests/test_docstrings.py` runs the examples.
 """

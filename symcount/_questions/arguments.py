@@ -53,8 +53,9 @@ def start_of_fills(game: Game, board: object) -> Start:
         marks, turn = start.marks, start.turn
     else:
         marks, turn = read_marks(board, rules), "X"
-    usual = Start(Play(rules), marks)
-    return usual if usual.turn == turn else Start(Play(rules, swapped=True), marks)
+    # The turn changes no fill, but checkpoints are filed under it, so it is kept.
+    begun_by_x = Start(Play(rules), marks)
+    return begun_by_x if begun_by_x.turn == turn else Start(Play(rules, swapped=True), marks)
 
 
 def depth_for(start: Start, max_ply: object) -> int:

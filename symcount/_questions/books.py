@@ -27,7 +27,7 @@ from symcount._runtime.resources import Resources
 from symcount._tables.stores import NO_SCORE, BookStore
 from symcount._views.wording import argument, count_text, size_text
 
-# The memory for each class while the book is being made, and the more that it takes for each cell.
+# While the book is being made, each class takes a fixed amount of memory, plus an amount for each cell.
 _CLASS_BYTES = 2000
 _CELL_BYTES = 60
 
@@ -143,6 +143,8 @@ def _store(start: Start, depth: int, positions: list[Start], solved: dict[str, S
     group = group_on_empty_cells(start)
     place = {cell: i for i, cell in enumerate(start.empty)}
     boards = boards_of("".join(position.marks for position in positions), start.rules.cells)
+    # As [class, mark, empty cell]. A bound is stored like the score of the position after the move, so it
+    # is for the player who is next there.
     bounds = np.full((len(positions), len(start.puts(0)), len(place)), NO_SCORE, np.int16)
     for row, position in enumerate(positions):
         for move in position.moves:
@@ -154,7 +156,11 @@ def _store(start: Start, depth: int, positions: list[Start], solved: dict[str, S
 
 
 def _upper_bound(move: Move, solved: Solved) -> int:
-    """The most that the move can score. From this and the position's score, its grade can be told again."""
+    """The most that the move can score, which is stored because its real score is not known.
+
+    A fastest move gets the position's own score. Another best move gets less, but keeps the sign. A mistake
+    gets a lower sign. So a look-up tells the three apart just as it does with real scores.
+    """
     if move in solved.fastest:
         return solved.score
     return solved.score - 1 if move in solved.best else min(solved.score - 1, 0)

@@ -109,7 +109,7 @@ def _games_fixed_by(symmetry: Permutation, request: Request[list[Row]], planner:
     smaller = Start(replace(start.play, rules=rules), marks, start.ending)
     last = len(smaller.empty)
     rows = planner.answer(request._replace(start=smaller, depth=min(request.depth, last)))
-    if len(rows) > last:
+    if len(rows) > last:  # the smaller board was filled: move its line-free games to `unfinished`
         on_a_full_board = Row._fields[OUTCOMES.index(smaller.outcome(last, NO_LINE))]
         line_free = getattr(rows[last], on_a_full_board)
         rows[last] = rows[last]._replace(**{on_a_full_board: 0, "unfinished": line_free})

@@ -190,7 +190,11 @@ def _finished(start: Start) -> Sequences:
     never = [ZERO] * (len(start.empty) + 1)
     by_line = {start.outcome(0, start.ending): ONE} if start.ending else {}
     return Sequences(
-        [by_line, *[{}] * len(start.empty)], never if by_line else at_once, at_once, by_line, ONE
+        by_line=[by_line, *[{}] * len(start.empty)],
+        line_free=never if by_line else at_once,
+        reached=at_once,
+        wins=by_line,
+        total=ONE,
     )
 
 

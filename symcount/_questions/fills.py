@@ -69,11 +69,11 @@ def fills_query(game: Game, up_to: str | None, board: Any) -> Query[list[FillRow
 
 def fill_odds_query(game: Game, p: Any, board: Any) -> Query[list[FillRow], Fills[Any]]:
     start = start_of_fills(game, board)
-    xs = start.marks.count("X")
+    given_xs = start.marks.count("X")
     if hasattr(p, "free_symbols"):
-        present = partial(_symbolic_odds, xs, _symbolic(p))
+        present = partial(_symbolic_odds, given_xs, _symbolic(p))
     else:
-        present = partial(_odds, xs, probability(p))
+        present = partial(_odds, given_xs, probability(p))
     return Query(Request(FILLS, start, len(start.empty)), present)
 
 
@@ -87,12 +87,13 @@ def _symbolic(p: Any) -> Any:
     return p
 
 
-def _odds(xs: int, p: Fraction, rows: Sequence[FillRow]) -> Fills[Any]:
+def _odds(given_xs: int, p: Fraction, rows: Sequence[FillRow]) -> Fills[Any]:
     chances = (p**x * (1 - p) ** (len(rows) - 1 - x) for x in range(len(rows)))
-    return _fills(xs, [[chance * count for count in row] for chance, row in zip(chances, rows, strict=True)])
+    weighted = [[chance * count for count in row] for chance, row in zip(chances, rows, strict=True)]
+    return _fills(given_xs, weighted)
 
 
-def _symbolic_odds(xs: int, p: Any, rows: Sequence[FillRow]) -> Fills[Any]:
+def _symbolic_odds(given_xs: int, p: Any, rows: Sequence[FillRow]) -> Fills[Any]:
     """sympy is slow to build expressions, so coefficients are ints, and a row is built when it is read."""
     import sympy
 
@@ -101,13 +102,13 @@ def _symbolic_odds(xs: int, p: Any, rows: Sequence[FillRow]) -> Fills[Any]:
         polynomials = (sympy.Poly(_expanded(counts)[::-1], stand_in) for counts in columns)
         return _record((polynomial.as_expr(p) for polynomial in polynomials), by_marks)
 
-    def row_odds(heads: int) -> Fills[Any]:
+    def row_odds(added_xs: int) -> Fills[Any]:
         """The odds of getting just so many X's: the same sums, with every other row's counts at 0."""
-        before, after = [0] * heads, [0] * (len(rows) - heads - 1)
-        return odds(([*before, count, *after] for count in figures[heads]), {})
+        before, after = [0] * added_xs, [0] * (len(rows) - added_xs - 1)
+        return odds(([*before, count, *after] for count in figures[added_xs]), {})
 
     figures = [(*row, sum(row)) for row in rows]
-    by_marks = LazyRows({xs + heads: partial(row_odds, heads) for heads in range(len(rows))})
+    by_marks = LazyRows({given_xs + added_xs: partial(row_odds, added_xs) for added_xs in range(len(rows))})
     return odds(zip(*figures, strict=True), by_marks)
 
 
@@ -122,10 +123,10 @@ def _expanded(counts: Sequence[int]) -> list[int]:
     return coefficients
 
 
-def _fills(xs: int, rows: Sequence[Sequence[Any]]) -> Fills[Any]:
+def _fills(given_xs: int, rows: Sequence[Sequence[Any]]) -> Fills[Any]:
     """`rows[n]` is for the fills that add n X's to the `given_xs` that the start already has."""
     figures = [(*row, sum(row)) for row in rows]
-    by_marks = {marks: _record(row, {}) for marks, row in enumerate(figures, xs)}
+    by_marks = {marks: _record(row, {}) for marks, row in enumerate(figures, given_xs)}
     return _record(map(sum, zip(*figures, strict=True)), by_marks)
 
 

@@ -53,8 +53,13 @@ def _generating_functions(strip: Strip, resources: Resources) -> Fills[Any]:
     z, t = sympy.symbols("z t")
 
     def expression(polynomial: Polynomial) -> Any:
-        terms = ((c, n, xs) for n, row in enumerate(polynomial) for xs, c in enumerate(row) if c)
-        return sympy.Add(*(sympy.Mul(c, z**n, t**xs) for c, n, xs in terms))
+        terms = (
+            sympy.Mul(coefficient, z**length, t**x_marks)
+            for length, row in enumerate(polynomial)
+            for x_marks, coefficient in enumerate(row)
+            if coefficient
+        )
+        return sympy.Add(*terms)
 
     def function(players: str) -> Any:
         """The generating function of the fills in which none of these players has a line."""

@@ -120,8 +120,8 @@ def iter_fills(game: Game, *, up_to: str | None = None, board: Any = None) -> It
             kind=_KINDS[x_has_line, o_has_line],
             multiplicity=multiplicity,
         )
-        for os in range(len(start.empty), -1, -1)
-        for marks, x_has_line, o_has_line, multiplicity in fills_with(os, start, group)
+        for added_os in range(len(start.empty), -1, -1)
+        for marks, x_has_line, o_has_line, multiplicity in fills_with(added_os, start, group)
     )
 
 

@@ -40,7 +40,8 @@ def odds_of_players(
     """The rows of `play_odds`, for each side's player."""
     start = start_of(game)
     names = {side: player for side, player in players.items() if isinstance(player, str)}
-    respects_symmetry = len(names) == 2  # a user's function may not
+    # Every named player treats a board and its images alike. A user's function may not.
+    respects_symmetry = len(names) == 2
     named: dict[str, Policy | None] = {"random": lambda _, legal: legal, "best": BEST_RESPONSE}
     if need_a_table := set(names.values()) - named.keys():
         table = oriented_of(_whole_table(game, replace(engine, progress=resources.report)), start)
@@ -81,13 +82,14 @@ def _sight(name: str, start: Start) -> int:
 def chances_from(policy: Callable[[Array], Any], rules: Rules, boards: Array, legal: Array) -> Array:
     """Asks a user's function of an array, checks its weights, and scales them to add up to 1."""
     answer = policy(boards.reshape(-1, *rules.shape).copy())
-    marks = legal.shape[2:] if legal.shape[2] > 1 else ()
-    wanted = (len(boards), rules.cells, *marks)
+    mark_axis = legal.shape[2:] if legal.shape[2] > 1 else ()  # only with either piece
+    wanted = (len(boards), rules.cells, *mark_axis)
+    as_boards = (len(boards), *rules.shape, *mark_axis)
     try:
         given = np.asarray(answer)
     except ValueError:
         given = np.empty(0, object)
-    if given.dtype.kind not in "biuf" or given.shape not in (wanted, (len(boards), *rules.shape, *marks)):
+    if given.dtype.kind not in "biuf" or given.shape not in (wanted, as_boards):
         what = f"one of shape {given.shape}" if given.dtype.kind in "biuf" else brief(answer)
         raise InvalidArgumentError(f"the policy must give an array of numbers of shape {wanted}, not {what}")
     weights = np.where(legal, given.reshape(legal.shape), 0).astype(float, copy=False)

@@ -70,10 +70,11 @@ def move_values_query(game: Game, is_extra: bool = False) -> Query[dict[Any, Sol
 
 def _carried(solved: Solved, position: Start, image: Start) -> Solved:
     """The same solution, for an image of its position."""
-    g = next(position.rules.group.carrying(position.marks, image.marks))
+    symmetry = next(position.rules.group.carrying(position.marks, image.marks))
 
     def carried(moves: Cells) -> Cells:
-        return tuple(sorted(image.move(g[cell], mark) for cell, mark in map(position.cell_and_mark, moves)))
+        pairs = map(position.cell_and_mark, moves)
+        return tuple(sorted(image.move(symmetry[cell], mark) for cell, mark in pairs))
 
     return Solved(solved.score, carried(solved.best), carried(solved.fastest))
 

@@ -198,6 +198,8 @@ def solved_table_query(game: Game, max_ply: int | None = None) -> Query[Store, S
     depth = depth_for(start, max_ply)
     question = SCORES
     if depth < len(start.empty):
+        # A book searches once for each class at its last ply. This question stands for that work, and is
+        # never run.
         searched = positions_by_depth(start, depth)[-1] // start.group_order + 1
         question = SolverQuestion[Any](lambda _: None, times=searched)
     return Query(Request(question, start, len(start.empty)), partial(SolvedTable, game))

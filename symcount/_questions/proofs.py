@@ -113,8 +113,8 @@ class Proof:
     def load(cls, path: str | os.PathLike[str]) -> "Proof":
         """Returns the proof that `save` wrote to the file named `path`.
 
-        It tests the file's checksum and header, and refuses a file that is missing or damaged. It does not
-        test the reasoning: the command `symcount-check-proof` does that.
+        It tests the file's checksum and header, and raises CheckpointError if the file is missing or damaged.
+        It does not test the reasoning: the command `symcount-check-proof` does that.
         """
         from symcount._proofs.file import read_proof
 

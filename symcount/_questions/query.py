@@ -30,7 +30,11 @@ class Query(NamedTuple, Generic[Answer, Result]):
 
 
 def tally_of_sequences(start: Start, rows: Sequence[Row], number: Callable[[Any], Any] = int) -> Tally[Any]:
-    """A sequence that is unfinished at one ply goes on to the next, so only the last ply adds any."""
+    """The tally of games or odds. `number` gives each figure its type.
+
+    The finished games are summed over the plies. The unfinished ones are not, since they go on to the next
+    ply and would count again. Only those of the last ply stay unfinished.
+    """
     rows = [Row(*map(number, row)) for row in rows]
     return _tally(_summed(rows)._replace(unfinished=rows[-1].unfinished), start, rows)
 
@@ -49,6 +53,10 @@ def _tally(whole: Row, start: Start, rows: Sequence[Row] = ()) -> Tally[Any]:
 
 
 def solution_of(position: Start, solved: Solved) -> Solution:
+    """A win's score is one more than the cells that stay empty, which tells how long the game lasts.
+
+    A draw scores 0, and fills the board.
+    """
     score = solved.score
     empty = len(position.empty)
     return Solution(

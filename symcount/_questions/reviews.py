@@ -72,6 +72,8 @@ def review(game: Game, moves: Iterable[Any], *, engine: Engine | None = None) ->
             planner.deadline.check()
             position, move = waiting[-1]
             after = judged[-1].before if judged else _value(position.after(move), solver)
+            # What the move left its player: 1 for a win, 0 for a draw and -1 for a loss. If no move does
+            # better, that is also what the position was worth.
             played = {position.turn: 1, "Draw": 0}.get(after, -1)
             sign, better = solver.better_than(position, played) or (played, None)
             before = position.value_of(sign)

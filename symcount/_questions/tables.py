@@ -83,14 +83,16 @@ class OutcomeTable(_Table, Mapping[str, Tally[int]]):
     def __init__(self, start: Start, outcomes: Outcomes) -> None:
         super().__init__(start)
         self._outcomes = outcomes
-        # The methods use only the symmetries that fix the start. If the game has more, they merge classes.
+        # The method used only the symmetries that fix the start. If the empty board has more, several of
+        # the method's classes may be one entry here, and a key may be stored in another orientation.
         self._merges_more = start.group_order < start.rules.group_order
 
     def __getitem__(self, board: Any) -> Tally[int]:
         position = self._position(board)
         for marks in self._orientations(position.marks):
-            follows = all(old in (EMPTY, new) for old, new in zip(self._start.marks, marks, strict=True))
-            if follows and (counts := self._outcomes.games_from(marks)) is not None:
+            cells = zip(self._start.marks, marks, strict=True)
+            extends_the_start = all(old in (EMPTY, new) for old, new in cells)
+            if extends_the_start and (counts := self._outcomes.games_from(marks)) is not None:
                 return tally_of_sequences(position, by_outcome(position, counts, len(position.empty)))
         raise KeyError(board)
 
@@ -146,8 +148,7 @@ class SolvedTable(_Table):
 
     @property
     def max_ply(self) -> int | None:
-        """The most marks that a board of an opening book has. None if the table goes to the end of the game.
-        """
+        """The most marks on any board of an opening book. None if the table goes to the end of the game."""
         depth = self._oriented.store.depth
         return None if depth is None else self._start.ply + depth
 

@@ -1,5 +1,10 @@
 """The score of every position of a game, in arrays that outlive the job that found them.
 
+A *score* is for the player who is next. It is 0 for a draw. For a win it is one more than the cells that stay
+empty, and for a loss it is the negative of that. Boards that a symmetry makes of each other form a *class*,
+and have one score. The stores are filled elsewhere: by the methods `memo` and `layers`, and by
+`_questions/books.py`.
+
 Read in this order:
 
     stores        what a store is; a sorted list of classes; an opening book
@@ -22,7 +27,8 @@ if TYPE_CHECKING:
     from numpy import bool_, int8, int16, int32
     from numpy.typing import NDArray
 
-# A store takes a move for legal whenever it has the board that the move gives. A new rule may forbid one.
+# A store treats a move as legal whenever it has the board that the move gives. That is right for the standard
+# rules. A new rule might forbid such a move, so it is refused.
 ALLOWS = STANDARD_RULES
 
 

@@ -1,4 +1,14 @@
-"""A solved table on disk. docs/formats.md describes the format."""
+"""A solved table on disk. docs/formats.md describes the format in full.
+
+Its sections are:
+
+    text         the line "symcount table VERSION", and a line of JSON with the game, the layout and the sizes
+    symmetries   those that fix the start
+    keys         one for each class, or in the dense store for each shard
+    scores       one for each class, or in the dense store for each pattern of each shard
+    bounds       only in an opening book
+    digest       the SHA-256 of all the above
+"""
 
 from __future__ import annotations
 
@@ -190,4 +200,5 @@ def _require(holds: bool, fault: str) -> None:
 
 
 def _key_bytes(cells: int) -> int:
+    """A key has two bits for each cell. The format adds a whole byte even when the cells come out even."""
     return cells // 4 + 1

@@ -53,7 +53,8 @@ def look_up(
             played |= int(boards[board, cell] != 0) << cell
             firsts |= int(boards[board, cell] == first) << cell
         depth = count_ones(played)
-        if depth >= len(choose) or ANY != ones[depth] != count_ones(firsts):
+        # The store has no board that is deeper than its last depth, or whose marks the turns do not give.
+        if depth >= len(choose) or (ones[depth] != ANY and ones[depth] != count_ones(firsts)):
             continue
         is_any = ones[depth] == ANY
         key, least = played, 0
@@ -69,6 +70,7 @@ def look_up(
             continue
         found[board] = score
 
+        # Each move takes the lowest free cell that is left, and adds that cell's images to the board's.
         free = ~played if after.shape[1] and depth + 1 < len(choose) else 0
         for _ in range(cells - depth if free else 0):
             cell, free = count_ones((free & -free) - 1), free & (free - 1)
@@ -94,6 +96,8 @@ def entry_of(key: int, firsts: int, index: Array, choose: Array, is_any: bool) -
     """Where a board's score stands, or VACANT.
 
     It finds the shard of `key`, and in it the rank of the pattern whose first side's marks are `firsts`.
+    If those marks are on the played cells number p1 < p2 < ..., the rank is the sum of C(p1, 1), C(p2, 2) and
+    so on. With `is_any`, a board may have any number of them, and the rank is 2^p1 + 2^p2 and so on.
     """
     begin = index[_slot(index, key), BEGIN]
     if begin == VACANT:

@@ -21,7 +21,7 @@ NO_VALUE, NO_PLIES = -128, -1
 # The `detail` of labels: how much they tell of the moves. With FASTEST, `Labels.best` holds a grade in place
 # of a boolean: 2 for a fastest move, and 1 for any other best move.
 NO_MOVES, BEST, FASTEST = range(3)
-_NO_SIGN = 2
+_NO_SIGN = 2  # equal to the sign of no score, so that no move matches it
 
 
 def no_labels(boards: int, rules: Rules, detail: int) -> Labels:
@@ -48,6 +48,8 @@ class Oriented:
         self.start = start
         self.store = store
         depths = range(len(start.empty) + 1)
+        # By depth: who is next; -1 if the turn then passes, and else 1; and the marks that a move can put,
+        # as [choice of mark, depth].
         self._movers = np.array([CODES[start.mover(depth)] for depth in depths], np.int8)
         self._flips = np.array(list(map(start.flip, depths)), np.int8)
         self._puts = np.array([[CODES[mark] for mark in start.puts(depth)] for depth in depths], np.int8).T
@@ -113,7 +115,7 @@ class Oriented:
         (score,), after = self._scores(boards_of(position.marks, len(position.marks)), with_moves=True)
         if score == NO_SCORE:
             return None
-        is_over = abs(score) > len(position.empty)
+        is_over = abs(score) > len(position.empty)  # only a game that is already won scores so much
         by_mark = dict(zip(position.puts(0), after[:, 0].tolist(), strict=True))
         by_move = {
             position.move(cell, mark): scores[cell]

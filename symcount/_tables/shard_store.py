@@ -69,6 +69,8 @@ class ShardStore:
         sizes = np.repeat(list(map(self.start.markings, depths)), self.shards)
         index = np.full((2 << len(self.keys).bit_length(), 2), VACANT)  # at most half full
         index_shards(index, self.keys.copy(), np.cumsum(sizes) - sizes)
+        # A set of cells is moved four cells at a time. `bits[symmetry, cell]` is the cell's image as a bit,
+        # and `members[j, set]` is 1 if cell j is in that set of four. Their product adds up a set's images.
         bits = np.pad(1 << self.group, [(0, 0), (0, -self.group.shape[1] % 4)])
         members = np.arange(16) >> np.arange(4)[:, None] & 1
         moved = bits.reshape(len(bits), bits.shape[1] // 4, 4) @ members

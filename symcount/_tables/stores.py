@@ -35,13 +35,16 @@ class Store(Protocol):
     def look_up(self, boards: Array, first: int, puts: Array | None) -> tuple[Array, Array]:
         """Each board's score, and the score [board, cell] after each move, as int16.
 
-        `first` is the first of the start's sides, and `puts[depth]` is the mark that a move puts. With no
-        `puts`, no moves are tried. What play cannot reach has NO_SCORE.
+        Marks are coded as 1 for X and -1 for O. `puts[depth]` is the mark that a move puts; with no `puts`,
+        no moves are tried. `first` is the mark that the dense store keeps as a set bit, `Start.sides[0]`.
+        What play cannot reach has NO_SCORE.
         """
 
 
 @dataclass(frozen=True, eq=False)
 class SortedStore:
+    """A key and a score for each class. A board is found by a binary search for its least image's key."""
+
     group: Array
     keys: Array  # the least of each class, ascending
     scores: Array

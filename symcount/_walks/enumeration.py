@@ -20,9 +20,10 @@ def group_for(start: Start, classes: bool) -> Symmetries:
     return start.symmetries if classes else [tuple(range(start.rules.cells))]
 
 
-def fills_with(os: int, start: Start, group: Symmetries) -> Iterator[tuple[str, bool, bool, int]]:
-    """The least fill of each class that has `os` more O's, by text: its marks, whether X has a line and
-    whether O has, and the size of its class.
+def fills_with(added_os: int, start: Start, group: Symmetries) -> Iterator[tuple[str, bool, bool, int]]:
+    """The least fill of each class that puts O on `added_os` of the empty cells, in order of text.
+
+    Each comes as its marks, whether X has a line, whether O has one, and the size of its class.
 
     A board is its O's as bits, cell 0 highest, so the image with the least text is the greatest number.
     Without its last O, such a board is again the greatest of its images (Read's orderly generation). So a
@@ -43,7 +44,7 @@ def fills_with(os: int, start: Start, group: Symmetries) -> Iterator[tuple[str, 
     chosen: list[int] = []  # the places in `empty` that hold an O
     place = 0  # the next one to try
     while True:
-        if len(chosen) == os:
+        if len(chosen) == added_os:
             board = images[0]
             parts = [board & line for line in lines]  # the O's on each line
             marks = f"{board:0{cells}b}".translate(as_marks)
@@ -52,13 +53,14 @@ def fills_with(os: int, start: Start, group: Symmetries) -> Iterator[tuple[str, 
             x_has_line = 0 in parts
             o_has_line = 0 in map(xor, parts, lines)
             yield marks, x_has_line, o_has_line, len(group) // images.count(board)
-        elif len(chosen) + len(empty) - place >= os:
+        elif len(chosen) + len(empty) - place >= added_os:  # enough cells are left for the O's
             longer = toggled(images, place)
             if longer[0] == max(longer):
                 images = longer
                 chosen.append(place)
             place += 1
             continue
+        # This branch is done. Take back the last O, and try the places after it.
         if not chosen:
             return
         taken_back = chosen.pop()
@@ -69,8 +71,9 @@ def fills_with(os: int, start: Start, group: Symmetries) -> Iterator[tuple[str, 
 def games_of(start: Start, group: Symmetries) -> Iterator[tuple[Moves, int, int, int]]:
     """The least game of each class: its moves, its last board, its ending, and the size of its class.
 
-    A game is the least of its class if each move is the least that the symmetries still unbroken can make
-    of it. Those that are unbroken at the end are the ones that fix the game.
+    A symmetry is *unbroken* while it fixes every cell that has been played. A game is the least of its class
+    if no unbroken symmetry carries the next move to a lower cell. Those that are unbroken at the end are the
+    ones that fix the game.
     """
     play = start.play
     options = start.options

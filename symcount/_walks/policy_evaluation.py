@@ -16,6 +16,7 @@ import numpy as np
 from symcount._contract.rows import Row, by_outcome
 from symcount._errors import self_check
 from symcount._rules.arrays import Array
+from symcount._rules.rules import NO_LINE
 from symcount._rules.start import Start
 from symcount._rules.text import OPPONENT
 from symcount._runtime.resources import Resources
@@ -116,7 +117,7 @@ def _odds(start: Start, plies: list[Ply], minimized: list[Array] | None, resourc
         else:
             flows = _flows_to_the_least(ply, reached, minimized[depth], minimized[depth + 1])
         reached = np.bincount(ply.children, flows, minlength=len(plies[depth + 1].endings))
-        self_check(abs(reached.sum() - counts[-1][0]) < 1e-9, "the odds add up to 1")
+        self_check(abs(reached.sum() - counts[-1][NO_LINE]) < 1e-9, "the odds add up to 1")
     return by_outcome(start, counts, len(start.empty))
 
 

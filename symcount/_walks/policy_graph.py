@@ -34,7 +34,11 @@ Policy = Callable[[Array, Array], Array]
 
 
 class Ply(NamedTuple):
-    """The positions at one depth. The moves of the first position come first, then those of the second..."""
+    """The positions at one depth, and their moves in one flat list, position by position.
+
+    With `moves` = [2, 0, 1] and `children` = [0, 1, 1], the first position leads to positions 0 and 1 of the
+    next ply, the second is finished, and the third leads to position 1.
+    """
 
     endings: Array  # of each position
     moves: Array  # how many each position has
@@ -79,6 +83,8 @@ class _Numbering(NamedTuple):
 
 
 class PolicyGraph:
+    """The graph while it is being built. It keeps the moves of every ply, but boards only for the newest."""
+
     def __init__(self, start: Start, resources: Resources, memory: MoveMemory, merges: bool = False) -> None:
         """With `merges`, one board stands for all its images."""
         self._start = start
@@ -98,7 +104,7 @@ class PolicyGraph:
     def unfinished(self) -> tuple[Array, Array]:
         """The unfinished boards of the newest ply, and their legal moves as [board, cell, mark]."""
         marks = len(self._start.puts(len(self.plies)))
-        return self._boards, np.repeat(self._free[:, :, None], marks, axis=2)
+        return self._unfinished_boards, np.repeat(self._free[:, :, None], marks, axis=2)
 
     def follow(self, chosen: Array, weights: Array | None = None) -> Ply:
         """Makes the next ply from the `chosen` ones of the legal moves. `weights` has one for each."""
@@ -115,7 +121,7 @@ class PolicyGraph:
             children, parents, choices = self._number_boards(chosen, marks, moves[self.is_unfinished])
         self.plies.append(Ply(self._endings, moves, children, weights))
 
-        boards = self._boards.take(parents, axis=0)
+        boards = self._unfinished_boards.take(parents, axis=0)
         cells, which_mark = np.divmod(choices, len(marks))
         boards[np.arange(len(boards)), self._empty[cells]] = marks[which_mark]
         self._arrive_at(boards)
@@ -126,13 +132,13 @@ class PolicyGraph:
         self._endings = endings(boards, self._start.play)
         free = playable(boards, self._start.rules)
         self.is_unfinished: Array = (self._endings == 0) & free.any(axis=1)  # of each board of the newest ply
-        self._boards = boards[self.is_unfinished]
+        self._unfinished_boards = boards[self.is_unfinished]
         self._free = free[self.is_unfinished]
 
     def _number_classes(self, chosen: Array, marks: Array) -> _Numbering:
         chosen = chosen[:, self._empty]
-        marks_by_board = np.tile(marks, (len(self._boards), 1))
-        keys = self._keys.least_after(self._boards[:, self._empty], chosen, marks_by_board)
+        marks_by_board = np.tile(marks, (len(self._unfinished_boards), 1))
+        keys = self._keys.least_after(self._unfinished_boards[:, self._empty], chosen, marks_by_board)
         _, firsts, children = np.unique(keys, return_index=True, return_inverse=True)
         parents, choices = np.divmod(np.flatnonzero(chosen)[firsts], max(len(self._empty), 1) * len(marks))
         return _Numbering(children, parents, choices)

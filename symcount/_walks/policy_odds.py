@@ -94,10 +94,12 @@ def _scales(plies: list[Ply], resources: Resources) -> list[int]:
             resources.report("finding a common denominator", len(scales) + 1, len(plies))
             scale = lcm(scale, total)
             bits = bits_so_far + scale.bit_length()
-            if bits > _MOST_BITS or not resources.has_room_for(widest * bits // 2):
+            needed = widest * bits // 2  # in bytes, which is room for four such numbers for each position
+            if bits > _MOST_BITS or not resources.has_room_for(needed):
+                digits = bits * 3 // 10
                 raise TooLargeError(
                     f"the exact odds of these weights need {count_text(widest)} numbers of over "
-                    f"{count_text(bits * 3 // 10)} digits",
+                    f"{count_text(digits)} digits",
                     "Round the weights to whole numbers that have the same sum on every board",
                 )
         scales.append(scale)

@@ -1,7 +1,12 @@
 """Builds a proof from any `Solver`.
 
 A strategy has one move wherever its player is next, and every reply wherever the opponent is. Positions that
-are images of each other share one node. docs/formats.md describes the nodes and the steps between them.
+are images of each other share one node.
+
+A *node* is a position at which the opponent is next. A *step* leads to one, and is a list: the moves on the
+way, then the node's number, then the number of the symmetry that carries the board to the node's own. The
+symmetry is left out if it is the identity, and the node too if the moves end the game. docs/formats.md has
+the details.
 """
 
 from collections.abc import Generator
@@ -22,6 +27,7 @@ _BYTES_TO_FIND_A_NODE = 200  # beside its board
 
 
 def too_large(nodes: int) -> TooLargeError:
+    """The refusal of a proof that has outgrown the memory at this many nodes."""
     cause = f"the proof does not fit in memory: it has over {nodes:,} nodes"
     return TooLargeError(cause, try_one_of(higher("memory_limit"), LATER_START))
 
@@ -74,7 +80,8 @@ class _Strategy:
         self._job.check_time()
         while position.moves and position.turn == self._player:
             if found := self._solver.shortcut(position, self._player, self._goal, self._text):
-                return [moves + found[0], *found[1:]]
+                more_moves, *destination = found
+                return [moves + more_moves, *destination]
             move = self._move(position)
             moves = [*moves, number_of(position, move)]
             position = position.after(move)
@@ -117,6 +124,7 @@ class _Strategy:
         if potential_applies(rules):  # the sum of 2^-(cells lacking) over the lines must be under 1/2
             potential = sum(1 << empty - len(cells) for cells in position.open_lines(opponent))
             return 2 * potential < 1 << empty
+        # Otherwise the player is safe only if no line is left whose completion could make the player lose.
         if rules.losing or rules.pieces != "own":
             harmful = "XO"
         else:

@@ -17,7 +17,7 @@ from symcount._walks.policy_graph import MoveMemory, PolicyGraph
 _MEMORY = MoveMemory(to_keep=8, to_work_on=80)
 # These limits keep the walk to seconds. They are fixed, so that a seed gives one sample on every machine.
 _MOST_MOVES_IN_A_PLY = 1 << 22
-_MOST_IMAGES = 1 << 28
+_MOST_IMAGES = 1 << 28  # of boards under symmetries, which is the work of finding their classes
 _CELLS_IN_A_KEY = 31
 _LONG_KEY_COST = 16  # the key of a larger board is a Python int
 
@@ -35,7 +35,7 @@ class Chances(NamedTuple):
         cumulative = np.cumsum(self.weights)
         for part in parts(len(boards), boards.shape[1]):
             words = random_words(len(boards[part]), 2)
-            uniform = (words & ((1 << 53) - 1)) / (1 << 53)
+            uniform = (words & ((1 << 53) - 1)) / (1 << 53)  # from 0 up to 1, with the 53 bits of a float
             classes = cumulative[:-1].searchsorted(uniform[:, 0] * cumulative[-1], side="right")
             symmetries = self.symmetries[(uniform[:, 1] * len(self.symmetries)).astype(int)]
             boards[part] = np.take_along_axis(self.boards[classes], symmetries, axis=1)

@@ -21,6 +21,8 @@ from symcount._runtime.job import Job
 if TYPE_CHECKING:
     from symcount._proofs.file import ProofText
 
+# The questions that a method answers once it can score every position. The method has its own code for
+# SCORES, and `answered_from` gives the code for the others.
 FROM_SCORES = (SCORES, VALUE, SOLUTION, ANY_SOLVER_QUESTION, PROOF)
 
 

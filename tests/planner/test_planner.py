@@ -277,7 +277,7 @@ def test_the_largest_sweeps_have_a_second_opinion_in_reach(question, shape, k):
 @given(cases(max_empty=7).filter(lambda case: case.game.moves and not case.game.columns))
 def test_the_checksum_accepts_what_the_oracle_gives(case):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(second_opinion, "_LONGEST_IN_FULL", -1000)
+        patch.setattr(second_opinion, "_CHECKSUM_HANDICAP", -1000)
         patch.setattr("symcount._methods.transfer.forecast._WORTH_CUTTING", 0)
         for question in (count_games, random_play_odds, count_fills):
             checked = verify(question, case.game, engine=Engine("memo"))

@@ -205,7 +205,7 @@ def test_only_a_second_method_catches_a_late_fault_in_a_sweep(method, question, 
 )
 def test_the_checksum_catches_it_too(question, at, monkeypatch):
     game, engine = Game.grid((4, 4), 3), Engine("frontier")
-    monkeypatch.setattr(second_opinion, "_LONGEST_IN_FULL", -1000)
+    monkeypatch.setattr(second_opinion, "_CHECKSUM_HANDICAP", -1000)
     assert verify(question, game, engine=engine).by_checksum
     fault_in_frontier(monkeypatch, at, error=1)
     with pytest.raises(VerificationError, match="checksum"):

@@ -117,7 +117,7 @@ def test_which_methods_take_each_rule(rule):
 
 @pytest.mark.parametrize("rules", [{"pieces": "either"}, {"pieces": "same"}, {"maker": "X", "misere": True}])
 def test_the_checksum_takes_variants(rules, monkeypatch):
-    monkeypatch.setattr(second_opinion, "_LONGEST_IN_FULL", -1000)
+    monkeypatch.setattr(second_opinion, "_CHECKSUM_HANDICAP", -1000)
     assert verify(count_games, Game.grid((3, 4), 3, **rules), engine=Engine("frontier")).by_checksum
 
 

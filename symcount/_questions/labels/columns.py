@@ -29,7 +29,7 @@ from symcount._views.wording import lacking
 
 
 class ColumnMaker:
-    """It takes each batch in two steps, `admit` and then `columns`.
+    """Makes the columns of a batch in two steps: `admit` finds the legal boards, and `columns` labels them.
 
     A board's answer comes from the user's table if that has it, then from a table made here, and last from a
     search of that one board.
@@ -144,6 +144,7 @@ class ColumnMaker:
         for row, (value, plies, *moves) in self._solved.one_by_one(question, waiting.copy()):
             labels.value[row] = value
             labels.plies[row] = plies
+            # A best move is listed once and a fastest one twice, so counting them gives each move's grade.
             labels.best[row].flat = np.bincount(np.array(moves, int), minlength=labels.best[row].size)
             del waiting[row]
         if waiting:  # a table was made on the way

@@ -122,9 +122,6 @@ class Labeller:
             progress("labelling rows", self._rows_done + more, None)
 
 
-# Checkpoints are filed under the names of these five, and hold their figures.
-
-
 def _how_to_begin_with(beginner: str) -> str:
     """The advice. `label_boards` has no `turn`, so there the game itself must say who began."""
     in_the_game = f"; give the game as game.at('.' * game.cells, turn={beginner!r})"

@@ -34,6 +34,8 @@ _WARM_UP = 10  # boards, whose time tells little because they load the kernels
 
 
 class LazyTable(Generic[Table]):
+    """The table that answers `query`, which is made only once it is cheaper than going board by board."""
+
     def __init__(self, query: Query[Any, Table], planner: Planner, report: Callable[[int], None]) -> None:
         self._query = query
         self._planner = planner

@@ -147,6 +147,7 @@ def refuse_if_in_doubt(sheet: Sheet, rows: Rows, notation: Notation, labeller: L
     judged, _, illegal = _sample_of(rows, labeller)
     bad = sorted([*illegal, *(row for row in judged if row in rows.faults)])
     begun_by_the_other = sum(labeller.has_other_beginner(rows.boards[row]) for row in illegal)
+    # Many is a tenth of the rows, and at least three. In a very short file it is half, and at least two.
     is_many = len(bad) >= min(max(3, len(judged) / 10), max(2, len(judged) / 2))
     is_given = notation.columns is not None and not alphabet.is_assumed
     if notation.turn is None and begun_by_the_other > max(len(bad) / 2, 1):

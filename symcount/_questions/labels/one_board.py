@@ -50,13 +50,13 @@ def score(game: Game, planner: Planner) -> Figures:
 
 
 def solution(game: Game, planner: Planner) -> Figures:
-    """The same, and then the best moves."""
+    """The winner's code, the plies that are left, and then the best moves."""
     found = solution_query(game).answer_by(planner)
     return _figures(found, found.best_moves)
 
 
 def graded(game: Game, planner: Planner) -> Figures:
-    """The same, but a fastest move is listed twice."""
+    """As `solution`, but a fastest move is listed twice, so that the times a move is listed are its grade."""
     found = solution_query(game).answer_by(planner)
     return _figures(found, found.best_moves + found.fastest_moves)
 
