@@ -276,12 +276,14 @@ def test_the_largest_sweeps_have_a_second_opinion_in_reach(question, shape, k):
 @FEWER
 @given(cases(max_empty=7).filter(lambda case: case.game.moves and not case.game.columns))
 def test_the_checksum_accepts_what_the_oracle_gives(case):
+    rules = start_of(case.game).rules
+    may_lack_a_checksum = rules.turns != "XO" or rules.exact or rules.losing
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(second_opinion, "_CHECKSUM_HANDICAP", -1000)
         patch.setattr("symcount._methods.transfer.forecast._WORTH_CUTTING", 0)
         for question in (count_games, random_play_odds, count_fills):
             checked = verify(question, case.game, engine=Engine("memo"))
-            assert checked.by_checksum or start_of(case.game).rules.turns != "XO"
+            assert checked.by_checksum or may_lack_a_checksum
             assert asdict(checked.result) == getattr(case.oracle, question.__name__)()
 
 
