@@ -22,13 +22,14 @@ Several commands share these:
     models      loads the user's `Model`, for `graph` and `explore`
 
 The other commands each have a file of their own name: canon, estimate, explore, export, formula, graph,
-label, moves, report, review and sequence. `table` also has `prove`. Two commands have more files:
+label, moves, report, review, sequence and table. `prove` is in `table` too. Two commands have more files:
 
     listed, sampled, picture    `export` of fills and games, of a sample, and as SVG
     findings                    the questions that `report` asks
 
 To add an option, put it in `options`, and name it in `parser` under each command that takes it. To add a
 command, give it a `Command` in `parser`, and a function of the parsed options, which are called `args`.
+`canon.answer` is a short one to copy.
 """
 
 import errno

@@ -25,7 +25,7 @@ except ImportError as error:
 
 # For each request, unless the options say otherwise.
 _SECONDS, _MEMORY = 60, 2 << 30
-_LONGEST_GAME = 20_000  # enough to block every cell of any board
+_LONGEST_GAME = 20_000  # characters, which are enough to block every cell of any board
 
 
 def serve(args: Namespace) -> None:

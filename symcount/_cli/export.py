@@ -114,7 +114,9 @@ def _with_labels(
     """Each batch, with the columns that `label_boards` gives for its boards."""
     if not extras:
         return ((batch, {}) for batch in batches)
-    being_labelled: list[Batch] = []  # `label_boards` takes one batch at a time
+    # `label_boards` is given only the boards, and answers each batch before it takes the next. So the batch
+    # that its labels belong to is the one that waits here.
+    being_labelled: list[Batch] = []
 
     def boards() -> Iterator[Any]:
         for batch in batches:

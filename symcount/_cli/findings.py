@@ -18,7 +18,7 @@ _SECONDS = 15  # for each question, unless the command has a time limit
 _SECONDS_FOR_PLAYERS = 45  # their odds are the heart of the report, and take longer than their table
 _LEAST_SECONDS = 0.01  # a question is not begun with less
 
-# Each question goes by the command that asks it alone, since the page names that where it is out of reach.
+# A question's key is the command that would ask it alone. The page names that command if it is out of reach.
 VALUE = "solve --value-only"
 SOLUTION = "solve"
 OPENING_VALUES = "moves --only values"
@@ -27,7 +27,7 @@ GAMES = "games"
 POSITIONS = "positions"
 CLASSES = "positions --up-to symmetry"
 FILLS = "fill"
-# These have both sides played by one player, under that player's name.
+# The odds when both sides play alike, by the name of that kind of player.
 ODDS = {
     "random": "odds",
     "depth-2": "odds --x depth-2 --o depth-2",

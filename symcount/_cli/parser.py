@@ -293,7 +293,8 @@ class _Parser(ArgumentParser):
 
 
 def parse(words: Sequence[str]) -> Namespace:
-    """The options by name. One that the command does not take is None, like one that was not given.
+    """The options by name. One that was not given is None, or False if it takes no value. One that the
+    command does not take is None.
 
     Beside them, `question` is the command's name, `of` is the name that follows a `Group`, `command` is the
     `function` of its `Command`, and `options_taken` lists its flags.
@@ -378,8 +379,9 @@ def _why_idle(flag: str, args: Namespace) -> str | None:
     if args.sample is not None:  # its batches are tasks, whatever the method
         return "only the columns of --with need a method" if flag == "--method" and not args.extras else None
     is_book = args.question == "table" and args.max_ply is not None
-    if flag == "--method" or is_book or (args.question in ("label", "export") and args.method == "search"):
-        return None  # these commands search many boards, and each search is a task
+    searches_many_boards = is_book or (args.question in ("label", "export") and args.method == "search")
+    if flag == "--method" or searches_many_boards:  # each of those searches is a task
+        return None
     if args.method in ("memo", "planes"):
         return f"the {args.method} method runs in this process, and saves nothing"
     is_solving = args.question in ("solve", "prove") or getattr(args, "of", None) == "solve"

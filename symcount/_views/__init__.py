@@ -4,6 +4,9 @@ This folder is the lowest layer, and imports nothing else from symcount. So it c
 results. It takes any object that has their fields, which is why many arguments are typed `Any`. The classes
 are in `_results.py` and docs/api.md. A *figure* is a count, a chance or an estimate.
 
+`_cli/` chooses the format: `output.show` for one answer, and `rows` for a stream. So a new format needs a
+method of `TextTable`, a writer in `text_files`, and its name in those two places and in `_cli/parser.py`.
+
 For the answer to one question, read these in order:
 
     tables          numbers as text, and `TextTable`, which is printed as plain lines or as HTML

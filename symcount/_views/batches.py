@@ -16,7 +16,8 @@ from symcount._views.captions import moves_text
 
 Array = NDArray[Any]
 Batch = dict[str, Any]
-Numbered = tuple[int, list[str]]  # how many lines or records came before a row that was read, and the row
+# A row that was read from a file: the number of lines or records before it, and its fields.
+Numbered = tuple[int, list[str]]
 
 ROWS_SAMPLED = 500  # how many of a file's first rows settle how it is read
 COUNTS = ("x_wins", "o_wins", "draws", "total")
@@ -121,14 +122,15 @@ def text_name(name: str, values: Any) -> str:
 
 
 def moves_in(best: Array) -> list[Any]:
-    """The moves that are true in one board's array, which is [cell], or with either piece [cell, mark]."""
+    """The moves that are true in one board's array. That is indexed by [cell], or with either piece by
+    [cell, mark], where O is 0 and X is 1."""
     if best.ndim == 1:
         return list(np.flatnonzero(best).tolist())
     return [[cell, "OX"[mark]] for cell, mark in np.argwhere(best).tolist()]
 
 
 def _by_move(figures: Array, name: str) -> dict[str, Any]:
-    """From each legal move to its figure. An illegal move has one that no value or length can be."""
+    """From each legal move to its figure. An illegal move has a value below -1, or negative plies."""
     is_legal = figures >= (-1 if name == "move_values" else 0)
     shown = figures[is_legal].tolist()
     moves = moves_text(moves_in(is_legal)).split()

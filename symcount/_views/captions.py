@@ -1,6 +1,6 @@
 """Rules, moves and the state of a game in a few words of ASCII, for headings and tables.
 
-A *description* holds what a game file does.
+A *description* is a dict with the keys and values of a game file.
 """
 
 from collections.abc import Callable, Iterable, Mapping

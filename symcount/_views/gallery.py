@@ -26,7 +26,7 @@ _TEXT_LINE = 19
 _LETTER = 7  # about the width of one
 _CAPTION = 22  # its height
 _NARROWEST = 76  # the width that a caption needs
-_TALLEST = 300  # board
+_TALLEST = 300  # the greatest height of a board
 
 _CELL = 40  # in a board's own units
 _COLORS = {"X": X_COLOR, "O": O_COLOR}

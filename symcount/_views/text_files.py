@@ -94,7 +94,8 @@ def _objects(batches: Iterable[Batch], template: str) -> Iterator[Iterator[str]]
 def _is_plain(text: str, columns: int, rows: int) -> bool:
     """Whether no cell needs quotes, and none can be a formula."""
     has_extra_parts = text.count(",") != rows * (columns - 1) or text.count("\n") != rows
-    # A dash is harmless as the sign of a whole number. The first two tests only save the slow search.
+    # A dash is harmless as the sign of a whole number. The search for any other dash is slow, so it is
+    # skipped if there are no dashes, or if each is in a "-1,".
     has_a_dash = "-" in text and text.count("-") != text.count("-1,") and re.search(r"-(?!\d++[,\n])", text)
     return not (has_extra_parts or has_a_dash or any(sign in text for sign in '"\r\t=@+'))
 

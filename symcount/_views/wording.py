@@ -19,9 +19,8 @@ class Place(NamedTuple):
 
     spelling: Literal["python", "options", "json"] = "python"
     takes: frozenset[str] | None = None  # its options or keys; None stands for any
-    lacks: frozenset[str] = (
-        frozenset()
-    )  # arguments and methods of `Game` that cannot be used, by their Python names
+    # The arguments and methods of `Game` that cannot be used, by their Python names.
+    lacks: frozenset[str] = frozenset()
 
 
 _place = ContextVar("place", default=Place())  # noqa: B039  (a Place is immutable)

@@ -7,8 +7,9 @@ and an empty one:
     O . .     O . .     . O .     . . O     . O .     . . O
     X X .     X . X     X X .     X . X     . X X     . X X
 
-A word never holds a vertical line, so only its neighbours decide whether an order is *line-free*. From a
-later start, a word holds only the marks that play adds, and only columns of one height can change places.
+An order is *line-free* if nobody has a line on it. Words with a vertical line are never listed, so that
+depends only on which words stand side by side. From a later start, a word holds only the marks that play
+adds, and only columns of one height can change places.
 
 Why it is right:
 - Every earlier board of a line-free board is line-free. So the number of sequences that reach it is the
@@ -20,8 +21,10 @@ Why it is right:
 
 - The chance of a sequence depends only on how many columns are open at each move, so odds go the same way.
 - A board is a position if taking off some top mark of the last mover leaves a line-free board with ways.
-- A mark never moves. So the states whose words begin with given *stems* need no others but their own earlier
-  states. Each such *piece* of the count is a task that shares nothing with the rest.
+- A mark never moves. So the count can be cut by how the words begin, which is their *stems*. A word with the
+  stem XO comes only from shorter words with that stem, from X and from the empty word. The states with given
+  stems, and their earlier states, are a *piece* of the count. Each is a task that shares nothing with the
+  rest.
 
     words.py     the board as words
     counts.py    turns each question into a sum over pieces

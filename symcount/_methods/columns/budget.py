@@ -16,7 +16,11 @@ from symcount._methods.columns.words import Stems, WordBoard
 from symcount._runtime.resources import Resources
 from symcount._views.wording import size_text
 
-MAX_CIRCUIT_WIDTH = 10  # columns
+# The most columns for a circuit, which lists all their orders. With 11, a count of orders would outgrow:
+# - one digit of `census.COUNT_BITS`, which is all that a `CircuitCounter` hands on;
+# - the 24 bits that a float32 holds exactly, in `halves._repeats` and `orders._drop_repeats`.
+# Past 16, the uint16 of a state's parents in `sweeps.sweep_positions` would be too small as well.
+MAX_CIRCUIT_WIDTH = 10
 
 _WIDEST_PLY = 1 << 24  # states in a piece, unless that would make very many pieces
 _SMALLEST_ROOM = 1 << 20  # bytes

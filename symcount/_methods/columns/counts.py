@@ -62,8 +62,9 @@ def positions(request: Request[list[Row]], job: Job) -> list[Row]:
         plain = position_circuit(board, palindromes=False)
         mirrored = position_circuit(board, palindromes=True) if mirror else plain
         sums = _summed(budget, job, partial(sweep_positions, board, plain, mirrored))
-    # No state holds a vertical line. Such a line shows which move was last, so each board that has one comes
-    # from just one threat of the ply before.
+    # No state holds a vertical line, so those boards are counted apart. Only the line's top mark can have
+    # been the last move. So there is one such board for each *threat* of the ply before, which is a move
+    # that makes a vertical line.
     counts = [[1, 0]]
     with_vertical_line = first_threats
     for line_free, without_vertical_line, threats in sums:

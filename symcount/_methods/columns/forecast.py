@@ -13,7 +13,7 @@ from symcount._rules.start import Start
 from symcount._runtime.resources import Resources
 
 _MAX_PLIES = 64
-_MAX_SIDE = 32
+_MAX_SIDE = 32  # a move has a bit for each column, in a uint32: see `halves.Moves`
 
 # Measured, on one core.
 _PIECE_SECONDS = 8e-3

@@ -1,8 +1,9 @@
 """Lists the states of one half of a piece's columns, and the moves between them.
 
 A state of the piece is any state of its left half with any of its right, so two short lists stand for one
-very long one. Within a half, the states with the same numbers of X's and of O's make a *grade*. A grade
-begins at a multiple of 8, and the states that the piece owns come first:
+very long one. Within a half, the states with the same numbers of X's and of O's make a *grade*. In a half of
+two columns, for example, (XO, empty), (OX, empty) and (X, O) are the grade with one mark of each player's. A
+grade begins at a multiple of 8, and the states that the piece owns come first:
 
     | owned ... | others ... | padding | owned ... | others ... | padding | ...
 

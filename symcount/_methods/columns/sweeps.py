@@ -85,6 +85,7 @@ def sweep_positions(board: WordBoard, plain: Circuit, mirrored: Circuit, piece: 
     counts twice, as in Burnside's sum.
     """
     left, right, layout = _prepare(board, piece)
+    # A palindrome's columns come in equal pairs, except for the middle one, and so do their stems.
     may_have_palindromes = sum(columns % 2 for columns in Counter(piece.stems).values()) <= 1
     counter = CircuitCounter(
         mirrored if may_have_palindromes else plain, board, left, right, layout.orders_room

@@ -34,6 +34,7 @@ class WordBoard(NamedTuple):
         names = dict(zip(start.sides, PLAYERS, strict=True))
         bases = ("".join(names.get(start.marks[cell], "") for cell in each) for each in start.rules.columns)
         height, width = grid.shape
+        # Any k that is longer than both sides gives the same game, with no lines.
         k = min(grid.k or 0, max(grid.shape) + 1)
         return cls(height, width, k, grid.diagonals, request.depth, tuple(bases))
 
@@ -58,7 +59,8 @@ class WordBoard(NamedTuple):
 
     @property
     def meets_in_the_middle(self) -> bool:
-        """Whether a circuit can count the orders of the two ends apart."""
+        """Whether a circuit can count the orders of the two ends apart, as `circuit._from_the_middle` does.
+        That takes an empty board with exactly five windows, and k of 4 or more."""
         return self.width == self.k + 4 >= 8 and not any(self.bases)
 
     @property

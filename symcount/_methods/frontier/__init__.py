@@ -13,6 +13,10 @@ Why it is right:
   along each cycle of the symmetry. So a sweep reads *units*, each of which is a cycle. In a plain count,
   every unit is one cell. A sequence of moves is fixed only if each of its cells is.
 
+A large count is cut into independent *pieces*, by giving a few units their marks in each possible way. The
+rule `pieces` is another matter: with *own pieces* each player has one mark, and with *shared pieces* both put
+the same marks.
+
     counts.py    turns each question into sweeps
     units.py     what a sweep reads (`UnitBoard`), what it counts (`Goal`), and how it is cut into pieces
     sweeps.py    runs sweeps as tasks: first their automata, then their pieces

@@ -53,6 +53,7 @@ def _operation(viable: list[list[int]], accepted: list[list[int]] | None = None)
     return Operation(np.array(viable, np.int32), np.array(accepted or viable, np.int32))
 
 
+# Each table is [[neither is alive, only the second is], [only the first is, both are]].
 BOTH = _operation([[0, 0], [0, 1]])
 EITHER = _operation([[0, 1], [1, 1]])
 FIRST_ONLY = _operation([[0, 0], [1, 1]], accepted=[[0, 0], [1, 0]])
@@ -97,6 +98,9 @@ def _grown(array: Array, used: int, room: int) -> Array:
 
 def minimal(graph: Automaton, accepted: Array | int = 1, forced: dict[int, int] | None = None) -> Automaton:
     """Merges the states that have the same future. `accepted` is for the states of the last level.
+
+    It works from the last level back. Two states of a level have the same future if each bit leads them to
+    the same merged state, so that pair of children is a state's key in a hash table (see `_merge_levels`).
 
     With `forced`, the bits of some levels are given, and the result reads only the other levels.
     """

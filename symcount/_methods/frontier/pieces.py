@@ -1,8 +1,9 @@
 """Counts the boards of one piece of a sweep.
 
-It fixes the piece's pattern in both automata, takes their product, and adds up the paths from the last level
-back to the root. A count can outgrow a word, so this is done modulo as many moduli as a bound on the counts
-calls for, and the Chinese remainder theorem joins the results.
+A piece's *pattern* says who has each of a few units. The count fixes that pattern in both automata, takes
+their product, and adds up the paths from the last level back to the root. A count can outgrow a word, so this
+is done modulo as many moduli as a bound on the counts calls for, and the Chinese remainder theorem joins the
+results.
 """
 
 from __future__ import annotations

@@ -50,7 +50,8 @@ class Sweep(NamedTuple):
         return f"{self.term}-{self.board.name}-{''.join(self.first)}-{''.join(self.second)}"
 
 
-# By term and condition. Their edges are a task's table, which may be on disk or on a worker.
+# The automaton for each term of Burnside's sum and each condition. Its edges are a task's table, which may be
+# on disk or on a worker.
 _Automata = dict[tuple[int, Condition], Automaton]
 
 

@@ -3,9 +3,9 @@
 A *shard* holds the boards on which the same cells have been played, and its *key* has a bit for each of those
 cells. Within a shard, a board is a *pattern*, with a bit for each played cell that says whose the mark is:
 
-    X . O        The cells played are 0, 2 and 4, so the key is 10101 in binary.
-    . X .        Their marks are X, O and X, so the pattern is 101.
-    . . .        The turns allow the patterns 011, 101 and 110, so its rank is 1.
+    O X .        The cells played are 0, 1 and 4. Cell 0 is the lowest bit, so the key is 10011 in binary.
+    . X .        Their marks are O, X and X. An X is a 1, so the pattern is 110.
+    . . .        The turns allow the patterns 011, 101 and 110, so its rank is 2.
 
 A shard has an *entry* for every pattern that the turns allow, in order, so a pattern's *rank* finds its entry
 with no hashing or sorting. Of the shards that are images of one another, only that with the least key is
@@ -15,8 +15,9 @@ block.
 
 Why it is right:
 - Every move from an entry is followed to a place that holds an image of its result. Images have the same
-  future. So *weights*, which count the move sequences to an entry, end as the games do when they are pushed
-  forward. And scores and outcome vectors that are pulled back are those of the boards themselves.
+  future. An entry's *weight* counts the move sequences that have been led to it. So when weights are pushed
+  forward along the links, the weights of the finished entries add up to the games. And scores and outcome
+  vectors that are pulled back are those of the boards themselves.
 - A symmetry fixes a sequence when it fixes each played cell, which the shard alone decides. So Burnside's sum
   for games is a weighted sum over shards, and needs no pass of its own.
 

@@ -179,7 +179,7 @@ def count_positions(block: Block, kinds: Array, counts: Array, classes: bool) ->
     if not classes:
         return (counts * (len(geometry.group) // stabilizers)).sum(axis=0).tolist()  # type: ignore[no-any-return]
     fixed = counts.copy()  # by the identity
-    if len(links):
+    if len(links):  # another symmetry fixes an entry if its link leads back to the entry's own rank
         for batch in ChildRanker(geometry, block.depth, block.depth).batches(links):
             own_ranks = batch.offset + np.arange(batch.ranks.shape[1], dtype=np.int32)
             link, i = np.nonzero(batch.ranks == own_ranks)

@@ -93,7 +93,7 @@ class Finder:
 
 
 class Vectors(Finder):
-    """An outcome table: its layers hold outcome vectors, and its statuses have counted classes."""
+    """An outcome table. Its layers hold outcome vectors, and the figures of its statuses count classes."""
 
     def __init__(
         self, passes: Passes, statuses: Sequence[LayerArrays], layers: Sequence[LayerArrays], memory: int

@@ -22,10 +22,10 @@ from symcount._runtime.resources import Resources
 MAX_DEPTH = 32
 MAX_SHARD = 1 << 31  # entries, since a rank is an int32
 LINK_BYTES = 112  # a link, and its copies while it is sorted into bundles
-VALUE_BYTES = 1 / 4
+VALUE_BYTES = 1 / 4  # `values.py` packs four entries into a byte
 ANYWHERE = "the table, in memory or on disk"  # for a message about what does not fit
 
-_GROUP_ARRAYS = 4
+_GROUP_ARRAYS = 4  # each has a word for every symmetry and every empty cell
 _ALWAYS_FITS = 1 << 22  # entries
 _KEEP_EVERY_PLY = (ask.OUTCOMES, ask.SCORES, ask.VALUES, ask.PERFECT_GAMES)
 
@@ -113,6 +113,7 @@ def values_need_no_reach(start: Start) -> bool:
     """Whether `values.py` can skip the pass that finds the reachable boards. If games end early, that
     pass is worth its time, since it saves the later plies."""
     plain = (ANY_LINES | {"gravity", "maker"}).covers(start.rules)
+    # `survivors` has more depths than there are empty cells only if a random game filled the board.
     return plain and not start.rules.below and len(survivors(start, len(start.empty))) > len(start.empty) > 0
 
 

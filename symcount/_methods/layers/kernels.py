@@ -58,6 +58,7 @@ def list_links(
         key = keys[row]
         _find_images(images, key, image_bits)
         for cell in range(len(supports)):
+            # The cell must be empty, and any cell that supports it must have been played.
             is_playable = key & (1 << cell | supports[cell]) == supports[cell]
             if is_playable:
                 least = key | 1 << cell

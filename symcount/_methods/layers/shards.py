@@ -139,8 +139,12 @@ class Layer(NamedTuple):
 
     @classmethod
     def cut(cls, depth: int, keys: Array, shard_size: int, largest_block: int) -> Layer:
-        """The number of threads plays no part, so checkpoints outlast a change of it. Memory does, through
-        `largest_block`, but only once a task has less than 128 MiB."""
+        """Cuts the shards into blocks: enough to share among threads, and each small enough to fit in memory.
+
+        A task's name holds `shards_per_block`, so a checkpoint serves only a run that cuts in the same way.
+        The number of threads therefore plays no part. Memory does, through `largest_block`, but only once a
+        task has less than 128 MiB.
+        """
         entries = len(keys) * shard_size
         for_threads = min(_BLOCKS_PER_LAYER, entries // _SMALLEST_BLOCK)
         for_memory = -(-entries // largest_block)

@@ -68,7 +68,7 @@ def positions(request: Request[list[Row]], job: Job) -> list[Row]:
     if start.fixed_by:  # only the boards that one given symmetry leaves unchanged are wanted
         return fixed_positions(request, listing(Request(LISTING, start, depth, SYMMETRY), job))
     table = build_table(start, depth, job)
-    checked_vectors(start, table, job)
+    checked_vectors(start, table, job)  # only for its check of the multiplicities
     return by_outcome(start, _count_by(lambda entry: entry.ending, len(start.rules.endings), table, up_to))
 
 

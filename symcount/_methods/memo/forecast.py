@@ -28,7 +28,8 @@ def cost_of(request: Request[Any], resources: Resources) -> Cost:
     entries = sum(classes)
     expanded = classes if question is FILLS else classes[:depth]  # those whose moves are followed
     moves = sum(count * moves_at(start, t) for t, count in enumerate(expanded))
-    # A class that is expanded is canonicalized once. Any other is canonicalized for each move into it.
+    # A class that is expanded is canonicalized once. Any other is canonicalized for each move into it,
+    # and about depth / 2 marks can have been the last.
     unexpanded = max(entries - sum(expanded), 0)
     canonicalized = moves if question is FILLS else entries + unexpanded * depth // 2
     images = (canonicalized + 3 * start.rules.cells) * order * (1 + start.rules.cells // 128)
@@ -38,6 +39,7 @@ def cost_of(request: Request[Any], resources: Resources) -> Cost:
         + seconds_for(images, _IMAGE_SECONDS)
         + seconds_for(sum(boards) if question is LISTING and not up_to else 0, _LISTED_SECONDS)
     )
+    # Fills are in hand for one number of X's at a time, which is roughly a quarter of them at most.
     expanding = max(expanded, default=0) // (4 if question is FILLS else 1)
     return Need("memo table", entries, "entries").cost(seconds, _bytes(entries, expanding, start), resources)
 

@@ -6,9 +6,10 @@ An entry's vector counts the move sequences from its board, by their length and 
     X O O        ending     no line  a line   no line  a line   no line  a line   no line  a line
     . . .        vector     1        0        2        1        3        1        2        1
 
-Who has won follows from the length and the ending. Here X wins once with the first move and once with the
-third, O wins once with the second, and two games fill the board with no line. A game that also has lines
-which lose (the rule `losing`) has a third ending at each length.
+A sequence with no line is a game still in play, unless it has filled the board. Who has won follows from the
+length and the ending. Here X wins once with the first move and once with the third, O wins once with the
+second, and two games fill the board with no line. A game that also has lines which lose (the rule `losing`)
+has a third ending at each length.
 """
 
 from collections.abc import Callable, Iterable, Sequence

@@ -27,8 +27,8 @@ from symcount._rules.start import Start
 from symcount._runtime.resources import Resources
 from symcount._runtime.startup import Kernels
 
-# The method has no use for symmetry, so beyond this it needs many times the memory of `layers`. Its types
-# would hold 22 cells: past that, a pattern's place in its group outgrows the int16 of `Half.children`.
+# The method makes no use of symmetry, so with more cells it needs many times the memory of `layers`. Its
+# types would hold 22 cells: past that, a pattern's place in its group outgrows the int16 of `Half.children`.
 _MAX_EMPTY = 20
 
 # Measured, on one core.

@@ -73,12 +73,13 @@ def values(request: Request[list[Row]], job: Job) -> list[Row]:
     rows = Half(empty // 2)
     columns = Half(rows.cells + 1) if empty % 2 else rows
     lines = [_line_planes(start, side, rows, columns) for side in range(2)]
+    # For each depth, the positions that the player who is next loses, draws and wins.
     figures = np.zeros((empty + 1, 3), np.int64)
     # The next ply's matrices, by each side's marks on the first half.
     later: dict[tuple[int, int], Array] = {}
     for depth in reversed(range(empty + 1)):
         job.report("plies", empty - depth, empty + 1)
-        mover = depth % 2
+        mover = depth % 2  # side 0 is next at the start
         last_mover = 1 - mover
         facing_a_line = sign(start.score(depth, WINNING_LINE))
         matrices = {}

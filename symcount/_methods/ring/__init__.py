@@ -1,8 +1,9 @@
 """The ring method: the games and positions of Qubic, which is four in a row on 4x4x4.
 
 Call a coordinate *outer* if it is 0 or 3, and *inner* if it is 1 or 2. That parts the cube into eight
-*blocks* of eight cells, and every line has two cells in each of two blocks. The corners (ooo) and the centre
-(iii) are the *hub*. The other six blocks form a ring:
+*blocks* of eight cells, and every line has two cells in each of two blocks. For example, the line from
+(0, 1, 0) to (0, 1, 3) has its ends in the block oio, and its two middle cells in oii. The corners (ooo) and
+the centre (iii) are the *hub*. The other six blocks form a ring:
 
       ooi --- oii --- oio          Each link is a *joint* of four lines.
        |               |           Each block also has *spokes*, which are its lines to the hub.

@@ -29,7 +29,9 @@ class Block(NamedTuple):
     """A *term* is the fillings that agree with two states, and have so many new marks of each player."""
 
     terms_from: Array  # [state by which the block is left]: its first term. One more entry marks the end
-    terms: Array  # [term]: the state by which it is entered, each player's marks, and the state of `joint`
+    # [term]: the state by which it is entered, each player's marks, and the state of the joint before the
+    # block, which picks a row of `joint`.
+    terms: Array
     fillings_from: Array  # [term]: where its fillings begin. One more entry marks the end
     fillings: Array
     spoke_halves: Array  # [filling]: bit 2i + player is set if the player has the block's half of spoke i

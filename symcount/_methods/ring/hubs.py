@@ -3,8 +3,11 @@
 A pattern is two *sets* of the hub's empty cells: the marks of the player who is next at the start, and the
 other player's. A set is an int with a bit for each such cell, and so can index a table.
 
-To the ring, a mark matters only if it is *active*: it lies in a spoke of which its player has both cells in
-the hub. So a class is the patterns whose active marks are alike, up to symmetry.
+A spoke has two cells in the hub. If one player has both, the ring must keep that player from the other two,
+and those two marks in the hub are *active*. No other mark matters to the ring. So a class is the patterns
+whose active marks are alike, up to symmetry.
+
+Tasks are named by their rows of `Hubs`, so any change to which rows there are needs new names.
 """
 
 from collections.abc import Sequence
@@ -75,7 +78,7 @@ def hubs_of(start: Start, depth: int, job: Job, lone_lines: bool) -> Hubs:
     totals = np.zeros_like(keys)
     np.add.at(totals, key_of_pattern, weights)
 
-    # Each distinct key becomes a row. `_least_keys` draws the fields that are taken apart here.
+    # Each distinct key becomes a row. The docstring of `_least_keys` shows a key's fields.
     active = keys >> 32, (keys >> 16) & 0xFFFF
     open_spokes = np.zeros((len(keys), len(hub.cube.spokes)), np.int32)
     for block, spokes in enumerate(hub.cube.spokes):
@@ -93,6 +96,9 @@ def hubs_of(start: Start, depth: int, job: Job, lone_lines: bool) -> Hubs:
 
 def _list_patterns(hub: _Hub, group: list[Permutation], depth: int, job: Job, most_lines: int) -> Array:
     """One set of each class for the first player, with every set of the second's that goes with it.
+
+    It leaves out the patterns with more than `most_lines` lines within the hub, and those with too many
+    marks for `depth`.
 
     Returns six rows, with an entry for each pattern: the two players' active marks, their numbers of marks,
     the owner of a line within the hub, and the weight.

@@ -13,10 +13,9 @@ its span (see `blocks.Ring`), and holds a row for each monomial, in order of deg
 
     1 | x y | xx xy yy | ...
 
-Why no lane is too narrow. Up to its sign, a coefficient counts fillings. Each has a weight of at most 3 for
-each line that is forced at the two ends, or 3 if none is. With n cells to fill there are at most m(n)
-fillings, where m(n) is the largest coefficient of (1 + x + y)^n. A sum may wrap on the way, as long as its
-result fits.
+No result overflows its lane, though a sum may wrap on the way to it. Up to its sign, a coefficient counts
+fillings. Each has a weight of at most 3 for each line that is forced at the two ends, or 3 if none is. With n
+cells to fill there are at most m(n) fillings, where m(n) is the largest coefficient of (1 + x + y)^n. So:
 - After two blocks, 12·m(16) < 2^25.
 - With two or more lines forced at joints 0 and 3, a half is at most 6·m(20) < 2^30, and the two joined are
   at most 6·m(40) < 2^61.

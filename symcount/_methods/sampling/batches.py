@@ -22,7 +22,11 @@ class Plan(NamedTuple):
 
 
 class Randomness:
-    """The bits of one batch. NumPy keeps a bit generator's raw stream the same in every release."""
+    """The bits of one batch. All the randomness in this folder comes from here.
+
+    NumPy keeps a bit generator's raw stream the same in every release. Another generator would change what
+    each seed gives, and would not match the batches that checkpoints hold.
+    """
 
     def __init__(self, seed: int, batch: int) -> None:
         entropy = np.random.SeedSequence(abs(seed), spawn_key=(int(seed < 0), batch))

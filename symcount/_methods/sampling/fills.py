@@ -30,7 +30,7 @@ from symcount._runtime.tasks import Array, stop_if_abandoned
 
 # An outcome is 1 if X has a line, plus 2 if O has.
 _OUTCOMES = _X_ONLY, _O_ONLY, _BOTH, _NEITHER = 1, 2, 3, 0
-# In operations on words, each of which serves 64 boards.
+# A batch's work is counted in operations on words, each of which serves 64 boards.
 _BATCH_WORK = 1 << 24
 _WORDS_AT_ONCE = 1 << 16
 
@@ -52,7 +52,7 @@ def fills(start: Start, p: Fraction, plan: Plan, job: Job) -> tuple[FillFigures,
     batches = parts(plan.samples, lanes.LANES * parts(_BATCH_WORK, work))
     xs = board.owned[:, start.sides.index("X")]
     counts = summed(run_batches(job, plan, batches, partial(_toss_boards, board, xs, p)))
-    # By the number of new X's, and by outcome.
+    # `counts` go by all the X's on the board. These rows go by the number of new X's, and then by outcome.
     rows = [counts[at : at + 4] for at in range(4 * start.marks.count("X"), len(counts), 4)][: tosses + 1]
 
     floors, ceilings = (_binomial_chances(tosses, p, way) for way in (WORKING_DOWN, WORKING_UP))

@@ -1,8 +1,8 @@
 """Counts of games: the mean over independent populations, with an interval from their spread.
 
 The spread can be trusted only while many populations share the weight. Past the depth at which they
-die out, or a few carry the weight, the sample is *thin*. There an upper end allows for the most that the
-rules do: that every game which is still running, seen or not, goes on for as long as any game can.
+die out, or a few carry the weight, the sample is *thin*. From there on, the upper end of an interval assumes
+the worst: that every game which is still running, seen or not, goes on for as long as the rules allow.
 """
 
 from collections.abc import Iterable, Sequence

@@ -34,7 +34,7 @@ def _room_for(start: Start, mark: str) -> int:
     for cells in lines:
         if free.issuperset(cells):
             free.difference_update(_clique_of(cells, partners, free) if len(cells) == 2 else cells)
-            room += len(cells) - 1
+            room += len(cells) - 1  # for a pair that is 1, which is also the room in its whole clique
     return room + len(free)
 
 

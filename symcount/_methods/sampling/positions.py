@@ -26,7 +26,7 @@ from symcount._runtime.tasks import Array, Result, Task, load, stop_if_abandoned
 from symcount._views.wording import count_text, size_text
 from symcount._walks.random_play import chances_at
 
-_BATCH_CELLS = 1 << 21  # a batch plays as many games as have so many cells. It takes about 10 ms
+_BATCH_CELLS = 1 << 21  # a batch's games times the board's cells. A batch takes about 10 ms
 _ROUND = 8  # batches that run side by side
 _BYTES_BESIDE_A_BOARD = 12  # in the other arrays of the result
 

@@ -81,6 +81,7 @@ class _Solver(Solver):
         return self.solved(position, self.line_result(position))
 
     def score(self, position: Start) -> int:
+        """If no line decides the game, the full board does."""
         return self._line_score(position, self.line_result(position)) or _sign_of(position, 0)
 
     def sign(self, position: Start) -> int:
@@ -96,7 +97,7 @@ class _Solver(Solver):
     def move(self, position: Start, sign: int) -> Move:
         if sign < 0:
             # Any move will do, but prefer one that does not lose at once.
-            loss_at_once = 1 - len(position.empty)
+            loss_at_once = 1 - len(position.empty)  # the score if the opponent's next move wins
             target = loss_at_once + 1
         elif _sign_of(position, 0) >= sign:
             target = 0  # a full board is good enough

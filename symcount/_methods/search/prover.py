@@ -109,8 +109,9 @@ class Prover:
         if look_up_first:
             verdict, _ = self.rounds.run(self.negamax, full_search, _NODES_FOR_A_LOOK_UP)
             yield None if verdict == UNKNOWN else verdict == YES
-        # A quick search can prove only that someone wins. That settles the question in two cases: the mover
-        # reaches a target that is at least as high as this one, or misses one that is at least as low.
+        # A quick search tries only some of the attacker's moves, and more of them as its *effort* rises. It
+        # can prove only that someone wins. So it asks two things: whether the mover wins with at least this
+        # score, which means yes, and whether the opponent wins and keeps the mover below it, which means no.
         movers_win, opponents_win = max(target, 1), min(target, 0)
         efforts = {movers_win: 1, opponents_win: 1} if self.negamax.can_reduce_effort else {}
         contenders: list[_Contender] = []

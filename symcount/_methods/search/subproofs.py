@@ -59,7 +59,7 @@ class Subproofs:
         if not self._goal:
             last_budget = FIRST_BUDGET  # a win is not needed, but a quick one would shorten the proof
         elif position.rules.pieces == "own":
-            last_budget = None  # a null move is then never better than a move, so the attack finds every win
+            last_budget = None  # to pass is then never better than to move, so the attack finds every win
         else:
             last_budget = _TRIAL_BUDGET
         verdict, board = self._prover.rounds.finish(attack, (position,), last_budget)
@@ -82,4 +82,4 @@ class Subproofs:
                 node = self._breaker_proof.node_of(position, only_pairing=position.group_order > 1)
         elif (pairs := pairs_against(self._prover.negamax, position)) is not None:
             node = self._text.add("pairs", pairs, None)
-        return None if node is None else [[], node]
+        return None if node is None else [[], node]  # a step of no moves

@@ -4,7 +4,7 @@ It stores *bounds*. A bound is the verdict on one target, with the *work* that t
 
     target | verdict: 1 bit | work: 4 bits
 
-The work is 1 more than the logarithm of the nodes to base 4. So it is never 0, and a word of 0 is no bound.
+The work is about 1 plus the logarithm of the nodes to base 4. It is never 0, so a word of 0 is no bound.
 
 The top bits of a position's hash choose a bucket of two entries. The first keeps the bound that took the most
 work, and the second takes whatever comes (a two-tier table). An entry has a *head*, which holds the bound,
@@ -18,7 +18,8 @@ waits: a thread that finds a bucket locked takes that for a miss, or does not st
 
 `general/table.py` and `breaker/table.py` add only how a position is written. Two searchers need another
 layout. `four/table.py` packs an entry into one word, which needs no lock, and `attack/numbers.py` stores
-guesses in place of bounds. Checkpoints hold the tables as they are, so each layout is a stored format.
+guesses in place of bounds. In each of those four files, `remember` chooses the entry to replace. Checkpoints
+hold the tables as they are, so each layout is a stored format.
 """
 
 from symcount._methods.search.control import NO, UNKNOWN, YES, Record

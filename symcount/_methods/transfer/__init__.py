@@ -11,6 +11,10 @@ Why it is right:
   along each cycle of the symmetry. So the sweep reads *units*, each of which is a cycle. In a plain count,
   every unit is one cell.
 
+A large count is cut into independent *pieces*, by giving a few units their marks in each possible way. The
+rule `pieces` is another matter: with *own pieces* each player has one mark, and with *shared pieces* both put
+the same marks.
+
 `frontier` has the same idea, but the two find and count their boards with separate code, so that each is a
 second opinion on the other.
 

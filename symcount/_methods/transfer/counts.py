@@ -28,7 +28,7 @@ def games(request: Request[list[Row]], job: Job) -> list[Row]:
     # shared pieces, all the marks count as the first player's.
     shared = start.rules.pieces != "own"
     by_ply = [(t, 0) for t in range(depth + 1)] if shared else start.most_marks[: depth + 1]
-    # A piece may also stand for pieces in which the players are exchanged, so those totals are needed too.
+    # A task may also stand for the same boards with the players exchanged, so those totals are needed too.
     totals = by_ply if shared else sorted({*by_ply, *((b, a) for a, b in by_ply)})
     terms = terms_of(start, up_to)
     fixed = []
@@ -38,7 +38,7 @@ def games(request: Request[list[Row]], job: Job) -> list[Row]:
         board = UnitLines(start, units, start.sides, max(start.most_marks[depth]))
         boards = _count(f"{term}", board, full=False, totals=totals, job=job)
         line_free = [boards[total] for total in by_ply]
-        if shared:  # the exchanged pieces have been filed under the second player
+        if shared:  # the exchanged boards have been filed under the second player
             for t in range(1, depth + 1):
                 line_free[t] += boards[0, t]
         fixed.append(games_from(start, line_free, len(units)))
@@ -102,7 +102,8 @@ def add_up_pieces(
 
 
 def _count(name: str, board: UnitLines, full: bool, totals: Totals, job: Job) -> Sums:
-    # A job cannot be sent to a cluster's worker, so a task there gets a fixed amount of memory.
+    # A job cannot be sent to a cluster's worker, so a task there gets a fixed amount of memory. It has room
+    # if `task_memory >= needed`.
     has_room = partial(ge, job.task_memory) if job.engine.cluster else job.has_room_for
     count = partial(count_boards, totals=totals, shared=board.start.rules.pieces != "own", has_room=has_room)
     return add_up_pieces(name, board, full, totals, count, job.run_in_turn)

@@ -31,7 +31,8 @@ class LinePiece(NamedTuple):
 class UnitLines:
     """The units in reading order, and for each of two `marks`, the lines that it must not complete.
 
-    Lines that need more than `most_marks` cells are left out. A mark that is None has no lines.
+    `_costs/sweep_order.py` chooses that order, which changes the cost and never the count. Lines that need
+    more than `most_marks` cells are left out. A mark that is None has no lines.
     """
 
     def __init__(

@@ -40,7 +40,7 @@ class _PairLevel(NamedTuple):
 
 
 def count_boards(piece: LinePiece, totals: Totals, shared: bool, has_room: Callable[[int], bool]) -> Result:
-    """A count for each of the totals."""
+    """For each of the `totals`, the line-free boards of the piece that have so many marks."""
     cells = sum(piece.sizes.values()) + sum(piece.given)
     most_marks = max(map(max, totals))
     stride = 0 if piece.full else most_marks + 1

@@ -40,7 +40,7 @@ NULL_MOVE: Any = np.int64(-1)
 WON: Any = np.int64(-2)  # in place of a move: none is needed
 
 EMPTY = -1  # in `marks`, which otherwise holds a side, or _HOLE
-_HOLE = 2
+_HOLE = 2  # a blocked cell
 
 # Each opposing mark adds this to a line's `missing`. One puts it above any live line's, and a whole line of
 # them must still fit 16 bits.

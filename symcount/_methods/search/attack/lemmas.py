@@ -6,7 +6,7 @@ earlier lemma, or end the game, which is written as lemma 0. So the lemmas toget
 
     heads    [lemma]: its key, and where its steps are
     boards   [lemma, cell]: its least image in full, so that it is never mistaken for another position. An
-             empty cell holds its level in the zone, which is above 0. An X is 0, an O -1 and a hole -2
+             empty cell holds its level in the zone, which is above 0. An X is 0, an O -1, a blocked cell -2
     steps    length | also | lemma | symmetry | `length` moves ... | `also` replies that it serves for too ...
     slots    a hash table of the lemmas' numbers, with linear probing
 

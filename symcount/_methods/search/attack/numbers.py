@@ -49,6 +49,7 @@ def look_up(board: Record, key: int) -> tuple[float, int]:
 
 @subroutine
 def remember(board: Record, key: int, number: float, hint: int, work: int) -> None:
+    """It replaces the entry with the same key if there is one, and otherwise that with the least work."""
     chosen = bucket = _bucket(board, key)
     for entry in range(bucket, bucket + _BUCKET_BYTES, _ENTRY_BYTES):
         if load(entry) == key:

@@ -240,8 +240,9 @@ def _list_replies(board: Record, tuning: Record, depth: int) -> None:
 def _strike_out_replies(board: Record, depth: int, place: int) -> None:
     """Removes the reply at this place, and moves those that its win also serves for into the current step.
 
-    The win stands against one more mark of the defender's above level 1, and so against that mark alone. This
-    fails with either piece, where the first reply may have helped the attacker.
+    Say that another reply is above level 1 of this win's zone. The win then stands even if the defender makes
+    both replies, and so it stands against the other reply alone. That does not follow with either piece,
+    where the first reply may have helped the attacker.
     """
     node = board.path[depth]
     # Sharing lowers the levels of the win's zone. Do it only if this position's are as low already.

@@ -36,7 +36,7 @@ def clear_zone(board: Record, depth: int) -> None:
 
 @subroutine
 def childs_level(board: Record, depth: int, move: int) -> int:
-    """The level of the move's cell, in the zone of the win that was found one level deeper."""
+    """The level of the move's cell, in the zone of the win that was found at the next depth."""
     return board.zones[(depth + 1) * board.cells + (move >> 1)]
 
 
@@ -61,7 +61,10 @@ def add_childs_zone(board: Record, depth: int, is_unanswered: bool) -> None:
 
 @subroutine
 def find_zone_of_fours(board: Record, depth: int) -> None:
-    """Completes the latest win, whose `win_moves` end the game, by replaying it to find its zone."""
+    """Completes the latest win, whose `win_moves` end the game, by replaying it to find its zone.
+
+    `win_moves` has the last move first, so the attacker's moves are at its even places.
+    """
     zone = depth * board.cells
     board.win_lemma = 0
     board.win_null_moves = 1 if board.win_length > 1 else 0  # a four wins after a null move
@@ -74,6 +77,7 @@ def find_zone_of_fours(board: Record, depth: int) -> None:
         if not defender_has_lines:
             continue
         if place == first:
+            # Any cell may lie on a line that the defender has not begun. Those that it has begun follow.
             level_of_untouched_lines = max(board.longest - board.win_null_moves, 1)
             for cell in range(board.cells):
                 board.zones[zone + cell] = min(board.zones[zone + cell], level_of_untouched_lines)

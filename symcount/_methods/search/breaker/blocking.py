@@ -56,8 +56,9 @@ def _search(
 ) -> tuple[int, int]:
     """Returns the verdict and its zone.
 
-    `symmetries` has a bit for each that is known to leave the hypergraph as it is. `avoid` has the maker's
-    untried moves one level up: each that stays out of the zone is a move less to try there.
+    `symmetries` has a bit for each that is known to leave the hypergraph as it is. `avoid` has the moves that
+    the maker has yet to try on its previous turn. The zone keeps off them where it can, since a move outside
+    the zone need not be tried.
     """
     nodes_before = state.nodes
     paired = 0
@@ -81,7 +82,7 @@ def _search(
     key = key_of(state, begin, end)
     _, _, _, hashed = key
     is_parallel = state.busy_slots != 0 and makers_turn != 0
-    unrefuted = cells
+    unrefuted = cells  # the moves that no zone has ruled out yet. Only the `candidates` among them are tried
     deferred = 0
     while unrefuted & candidates and verdict != mover_wins:
         untried = unrefuted & candidates

@@ -6,8 +6,9 @@ its parent, and a function is told which one by its `begin` and `end`:
     sets    [ the root ...... | after a maker's move ... | after the breaker's answer ... ]
     lines   [ for each set, the number of the line that it is the rest of ...             ]
 
-A *pair* is two cells of which the breaker answers either with the other. That blocks each set that holds
-both. In the other sets, both cells are counted as the maker's, which can only make those harder to block.
+A *pair* is two cells with a promise: when the maker takes one, the breaker takes the other. That blocks each
+set that holds both. In the other sets, both cells are counted as the maker's, which can only make those
+harder to block.
 
 A cell is *dominated* if another cell lies in all its sets. The other is then as good a move for either
 player.
@@ -143,7 +144,8 @@ def simplify(state: Record, begin: int, end: int, depth: int) -> tuple[int, int,
     """With the maker next, takes out the pairs that cost the breaker nothing, in place. There are two kinds:
 
     - *Twins*, which are two cells with the same sets.
-    - A set of two, one of whose cells is in no other set. The maker could take the other cell with a threat.
+    - A set of two, one of whose cells is in no other set. The maker could have the other cell for free
+      anyway, since taking it forces an answer that blocks nothing else.
 
     Returns the new end, the paired cells, and `makers_quick_win`. If that is 0, `survey_cells` is up to date.
     """

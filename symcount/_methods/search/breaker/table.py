@@ -1,7 +1,7 @@
 """A hypergraph in the transposition table (see `search/table.py`). Only those with the maker next are stored.
 
-Each set is what its line has of the cells that are still in play. So those cells and the live lines, with a
-bit for each, give the whole hypergraph:
+Take the cells that are in any set. Each set is just those of them that lie on its line. So those cells and
+the live lines, with a bit for each, give the whole hypergraph:
 
     entry:   lines 64 to 119 | bound: 8 bits      lines 0 to 63      cells      relevance zone
              the head
@@ -77,6 +77,7 @@ def look_up(state: Record, key: Key) -> tuple[int, int]:
 
 @subroutine
 def remember(state: Record, key: Key, bound: int, zone: int) -> None:
+    """The bound takes the first entry if that took no more work, and otherwise the second."""
     cells, low_lines, high_lines, hashed = key
     bucket = bucket_of(state, hashed, 2 * _ENTRY_BYTES)
     first_head = lock(bucket)

@@ -58,6 +58,7 @@ class Four(Negamax):
 def own_and_other(position: Start) -> tuple[int, int]:
     """The position as two bitboards."""
     columns = position.rules.shape[1]
+    # Each column from its top, the last column first. The EMPTY between two columns is a spare bit.
     highest_bit_first = EMPTY.join([position.marks[column::columns] for column in reversed(range(columns))])
     own, other = position.sides
     return (

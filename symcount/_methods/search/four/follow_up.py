@@ -4,8 +4,8 @@ This is Allis's follow-up (1988). In a column with an even number of empty cells
 second cell, up to the top. An *odd* column would leave the follower a move to find once it is full, and is
 dealt with in one of two ways:
 
-- If the follower has a threat on a cell that following gives, the game ends before the column is full. The
-  column is *cut short*.
+- If answering on top would give the follower a cell that is one of its threats, the game ends before the
+  column is full. The column is *cut short*.
 - The other odd columns are *paired*. A move into one is answered in its partner, and both are then even.
 
 In this picture, m goes to the mover, f to the follower, and # is filled already:
@@ -19,9 +19,9 @@ In this picture, m goes to the mover, f to the follower, and # is filled already
 So the owner of each empty cell is known, except for the playable cells of the paired columns. With one pair,
 both ways to share those are tried. With more pairs, the mover is credited with them all.
 
-A line among the mover's cells still fails if the follower has a line among the cells that must be filled
-before it. If every such line fails, the mover cannot win. If the follower's cells also hold a line, the mover
-loses.
+The mover's cells may hold a line. It comes too late if the follower has a line among the cells that must be
+filled before it. If all the mover's lines come too late, the mover cannot win. If the follower's cells also
+hold a line, the mover loses.
 """
 
 from symcount._methods.search.control import Record

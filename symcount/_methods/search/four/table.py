@@ -81,7 +81,8 @@ def look_up(state: Record, node: Record) -> int:
 
 @subroutine
 def remember(state: Record, node: Record, bound: int) -> None:
-    """To store the first entry also unlocks the bucket, so that comes last."""
+    """The bound takes the first entry if that is for the same position, or took no more work. Otherwise it
+    takes the second. Storing the first entry also unlocks the bucket, so that comes last."""
     bucket = _bucket(state, node.key)
     entry = node.key << _BOUND_BITS | bound & ((1 << _BOUND_BITS) - 1)
     first = lock(bucket) if is_wide(state.board) else load(bucket)
@@ -104,6 +105,7 @@ def remember(state: Record, node: Record, bound: int) -> None:
 @borrowing
 def rehash(old: Array, new: Array, shift: int) -> None:
     """The entries that meet in a new bucket come from one old bucket, so they all fit."""
+    # An entry lacks its key's top 16 bits, which are the top bits of its bucket's number.
     buckets_with_same_top = len(old) >> _BOUND_BITS
     for bucket in range(len(old)):
         for tier in range(2):

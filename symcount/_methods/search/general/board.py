@@ -8,8 +8,8 @@ those of one row do, are windows that slide along it:
                [----------]
                   [----------]
 
-So the cells that several such lines share are a window too, from their last beginning to their first end.
-That makes pairings and dominated cells cheap to find.
+So the cells that several such lines share are a window too: the three lines on the left share 2 and 3. That
+makes pairings and dominated cells cheap to find.
 """
 
 from collections.abc import Sequence

@@ -5,6 +5,8 @@ attacking move costs effort if it is not the first in the order, and a defender'
 forced. With no effort left, the attacker tries only threats, each of which forces its reply. The defender
 always tries every move. So an attacker's success is a proof, but its failure is one only at full effort.
 
+Each player has one mark here, so `player` is also that mark's side (see `board.py`).
+
 All of this holds in a game with a maker too, whose opponent is simply a player with no live line.
 """
 
@@ -130,6 +132,7 @@ def _reaches(
         store(busy_slot(state, hashed), 0)
 
     bound = make_bound(target, verdict, work_of(state.nodes - nodes_before + 1))
+    # An attack that succeeds is a proof at any effort. One that fails has failed only at this effort.
     remember(state, board.images, symmetry, hashed, bound, effort if verdict == attack_fails else FULL_EFFORT)
     return verdict
 

@@ -74,6 +74,8 @@ def look_up(state: Record, images: Array, symmetry: int, hashed: int, target: in
 
 @subroutine
 def remember(state: Record, images: Array, symmetry: int, hashed: int, bound: int, effort: int) -> None:
+    """The bound takes the first entry if that is for the same position, or took no more work. Otherwise it
+    takes the second."""
     entry_bytes = 8 + 8 * len(images)
     bucket = bucket_of(state, hashed, 2 * entry_bytes)
     first_head = lock(bucket)
