@@ -31,12 +31,12 @@ _COLUMNS = {
 
 
 def export(args: Namespace) -> None:
+    if args.fills or args.games:
+        listed.check_options(args)
     if args.table is not None and not set(args.extras or ()) - {"games", "canonical"}:
         raise InvalidArgumentError("--table would do nothing here; add --with value")
     suffix = Path(args.output or "").suffix.lower()
     is_picture = args.format == "svg" or (not args.format and suffix == ".svg")
-    if args.fills or args.games:
-        listed.check_options(args)
     if args.sample is not None:
         sampled.settle_options(args)
     if is_picture:

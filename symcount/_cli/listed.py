@@ -24,6 +24,7 @@ _FOR_POSITIONS = {
     "--max-ply": "max_ply",
     "--final": "final",
     "--with": "extras",
+    "--table": "table",
     "--method": "method",
     "--threads": "threads",
     "--checkpoint": "checkpoint",

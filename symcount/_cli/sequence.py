@@ -9,7 +9,15 @@ from math import prod
 from reprlib import repr as brief
 from typing import Any
 
-from symcount import Engine, Game, InvalidArgumentError, InvalidGameError, TooLargeError, __version__
+from symcount import (
+    Engine,
+    Game,
+    InvalidArgumentError,
+    InvalidGameError,
+    SymcountError,
+    TooLargeError,
+    __version__,
+)
 from symcount._cli.asking import ask, engine_from
 from symcount._cli.exact import arguments_of, question_for
 from symcount._cli.files import say
@@ -147,10 +155,22 @@ def _terms_before(sides: list[Linear], args: Namespace) -> int:
     terms = 0
     for n in range(1, args.sizes.start):
         if all(part.at(n) > 0 for part in [*sides, args.k] if part):
-            cells = prod(side.at(n) for side in sides)
+            cells = _cells_in_play([side.at(n) for side in sides], args)
+            if cells is None:
+                continue
             last_ply = cells if args.max_ply is None else min(cells, args.max_ply)
             terms += last_ply + 1
     return terms
+
+
+def _cells_in_play(shape: list[int], args: Namespace) -> int | None:
+    """The cells that are not blocked. None if --blocked names a cell that this shape lacks."""
+    if not args.blocked:
+        return prod(shape)
+    try:
+        return Game.grid(shape, blocked=args.blocked).board.count(".")
+    except SymcountError:
+        return None
 
 
 def _bfile_lines(numbered: Iterable[tuple[int, Record]]) -> Iterator[str]:

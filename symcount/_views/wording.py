@@ -165,7 +165,7 @@ _DURATIONS = {"years": 365 * 86400, "days": 86400, "hours": 3600, "minutes": 60}
 
 def size_text(size: int) -> str:
     for power, unit in enumerate(("bytes", "KiB", "MiB", "GiB", "TiB", "PiB")):
-        if size < 1000 * 1024**power:
+        if size < 999.5 * 1024**power:  # any more would be rounded to 1e+03
             return f"{size / 1024**power:.3g} {unit}"
     return f"{count_text(size)} bytes"
 

@@ -141,6 +141,7 @@ def test_every_command_reads_each_notation(command, start):
         ("export -o t.TAR.gz --format csv", "cannot write .gz"),
         ("report -o t.pdf", "cannot write .pdf"),
         ("canon", "needs a board"),
+        ("export --fills --table t.table", "--table is for positions, not for --fills"),
         ("export --with odds", "value,best-moves,fastest-moves"),
         ("estimate games --method memo", "--method does not apply"),
         ("estimate games --seed 1.5", "--seed"),

@@ -124,6 +124,15 @@ def test_a_triangle_is_numbered_from_its_first_row():
     assert "\n1 1\n" in output(f"{line} 2..3")
 
 
+@pytest.mark.parametrize(
+    ("blocked", "sizes", "first"), [(0, "2", 2), (0, "3", 6), (5, "3", 1), ("c3", "3", 1)]
+)
+def test_a_triangle_has_no_terms_for_blocked_cells(blocked, sizes, first):
+    """With cell 0 blocked, 1x1 has one ply and 2x2 has four. Neither of them has a cell 5, or a cell c3."""
+    lines = output(f"sequence games --blocked {blocked} --by-ply --format bfile --sizes {sizes}").splitlines()
+    assert next(line for line in lines if not line.startswith("#")) == f"{first} 1"
+
+
 @pytest.mark.parametrize("line", ["games", "export", "export --fills", "formula", "sequence games --sizes 1"])
 def test_json_carries_the_version(line):
     assert document(line)["symcount"] == __version__

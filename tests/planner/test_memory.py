@@ -193,6 +193,7 @@ def test_a_limit_that_no_cutting_can_meet(method):
 
 def test_sizes_are_written_at_any_scale():
     assert [size_text(size) for size in (999, 1536, 5 << 30)] == ["999 bytes", "1.5 KiB", "5 GiB"]
+    assert [size_text(size) for size in (1_023_000, 1_023_900)] == ["999 KiB", "0.976 MiB"]
     assert size_text(10**400) == "1.0e400 bytes"
 
 
