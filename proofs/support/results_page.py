@@ -8,6 +8,7 @@ from typing import Any
 from . import reference
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "results.md"
+LONG_SECONDS = 30  # docs/performance.md has the times of shorter counts
 Record = dict[str, Any]
 
 
@@ -58,7 +59,7 @@ def _values_by_ply(values: Record) -> str:
 
 
 def _table(records: dict[str, Record]) -> str:
-    lines = ["| Command, cost and standing | Figures |", "|---|---|"]
+    lines = ["| Command, and how it was checked | Figures |", "|---|---|"]
     for command, record in records.items():
         labels = {"x_wins": "X wins", "o_wins": "O wins", "draws": "draws", "unfinished": "unfinished"}
         if not command.startswith("odds"):
@@ -69,9 +70,10 @@ def _table(records: dict[str, Record]) -> str:
             for name, label in labels.items()
             if figures[name] or name == "draws"
         )
-        cores = f" ({record['cpu_seconds']} s of CPU)" if "cpu_seconds" in record else ""
-        cost = f"{record['seconds']} s{cores}, {record['peak_mib']:,} MiB"
-        lines.append(f"| `symcount {command}`<br>{cost}<br>{record['standing']} | {'<br>'.join(shown)} |")
+        about = [f"`symcount {command}`", record["standing"]]
+        if record["seconds"] >= LONG_SECONDS:
+            about.append(f"{record['seconds']:,.0f} s, {record['peak_mib']:,} MiB")
+        lines.append(f"| {'<br>'.join(about)} | {'<br>'.join(shown)} |")
     return "\n".join(lines)
 
 
