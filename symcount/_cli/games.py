@@ -11,6 +11,7 @@ from typing import Any
 
 from symcount import Canonical, Game, InvalidArgumentError, InvalidBoardError, InvalidGameError, SymcountError
 from symcount._cli.files import read_input
+from symcount._cli.models import EXAMPLES
 from symcount._cli.values import TIMES_SIGNS, is_given
 from symcount._views.wording import lacking
 
@@ -114,8 +115,17 @@ def _named_rules(args: Namespace) -> Game:
 def _by_name_or_file(name: str) -> Game:
     with suppress(InvalidGameError):
         return Game.named(name)
-    if os.path.lexists(name):
-        return Game.from_json(read_input(name, "game file"))
+    try:
+        if os.path.lexists(name):
+            return Game.from_json(read_input(name, "game file"))
+    except InvalidGameError:
+        if not name.endswith(".py"):
+            raise
+    if name in EXAMPLES.split(", ") or (name.endswith(".py") and os.path.lexists(name)):
+        raise InvalidGameError(
+            f"{brief(name)} is a game written in Python, which only `symcount graph` and "
+            "`symcount explore` take"
+        )
     looks_like_a_board = name and set(name.upper()) <= set("XO./_")
     hint = " For a board, use --board." if looks_like_a_board else ""
     raise InvalidGameError(f"{brief(name)} is not a size such as 5x5, a name ({NAMES}) or a game file.{hint}")

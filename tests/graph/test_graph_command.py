@@ -86,3 +86,10 @@ def test_a_game_in_which_nothing_happens_gets_a_note(boards, note, tmp_path):
     (tmp_path / "game.py").write_text(source)
     assert note in symcount("graph", tmp_path / "game.py").err
     assert symcount("graph hex --max-ply 1").err == ""
+
+
+def test_another_command_points_a_model_to_graph(nim):
+    for name in (nim, "hex"):
+        status, _, err = symcount("games", name)
+        assert status == 2
+        assert "`symcount graph`" in err
