@@ -20,7 +20,7 @@ def terms_of(start: Start, up_to: str | None) -> dict[Permutation, int]:
 
 
 def fixed_in_class(start: Start, marks: str, multiplicity: int) -> int:
-    """How many images of a board `start.fixed_by` leaves unchanged. That symmetry is not the identity."""
+    """How many images of a board `start.fixed_by` leaves unchanged. It must not be the identity."""
     # A board with as many images as there are symmetries is fixed by the identity alone.
     if start.fixed_by is None or multiplicity == start.group_order:
         return 0

@@ -9,8 +9,9 @@ In tic-tac-toe, 756 boards of 4 marks give 756·2!·2! = 3,024 sequences, and ea
 boards of 5 marks, 1,140 are line-free, and give 1,140·3!·2! = 13,680. So 15,120 - 13,680 = 1,440 games end at
 ply 5.
 
-Wins are derived from that law, so to test the law on the result would show nothing. It fails under `exact`,
-and cannot tell a winning line from a `losing` one.
+The wins come from that subtraction, so it would prove nothing to check that they add up. The argument fails
+under `exact`, where a part of a line-free board can have a line. It also cannot tell a winning line from a
+`losing` one.
 """
 
 from collections.abc import Sequence

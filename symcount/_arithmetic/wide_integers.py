@@ -3,7 +3,7 @@
 - By residues: bound the result, count modulo enough moduli, and join the residues.
 - By digits: keep each number as several 32-bit digits, and carry between them.
 
-Residues take less memory, but need a pass for each modulus.
+Neither way limits the size of a number. Residues take less memory, but need a pass for each modulus.
 """
 
 from __future__ import annotations
@@ -16,7 +16,9 @@ from symcount._runtime.tasks import Array
 
 # A kernel may add three residues and subtract the modulus without leaving a signed word.
 WORD = 1 << 62
-SPARE_MODULUS = (1 << 30) - 35  # a prime; its residues take half a word, so the check is cheap
+# A caller may add this prime to its moduli, so that `from_residues` can catch a wrong residue. Its residues
+# take half a word, so the extra pass is cheap.
+SPARE_MODULUS = (1 << 30) - 35
 
 
 def moduli_for(bound: int) -> list[int]:

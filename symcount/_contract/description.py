@@ -32,7 +32,7 @@ class Cost(NamedTuple):
     seconds: float
     memory: int  # the peak of its tables, in bytes
     refusal: str | None = None  # why the job does not fit, if it does not
-    doubtful: bool = False  # it will most likely not fit, so a forecast says no, but it may still be tried
+    doubtful: bool = False  # the user is told that it will not fit, but the planner still tries it
     is_guess: bool = False  # the figures serve only to rank it, and are not shown
     # A refusal that is looked for only once the method's turn comes: to ask the system about memory takes
     # longer than a small count.

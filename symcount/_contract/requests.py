@@ -16,8 +16,9 @@ if TYPE_CHECKING:
 
 Answer = TypeVar("Answer")
 
-SYMMETRY = "symmetry"
-EQUIVALENT_MOVES = "equivalent-moves"
+# The values of `up_to`, which says what is counted only once.
+SYMMETRY = "symmetry"  # games or boards that a symmetry of the start turns into each other
+EQUIVALENT_MOVES = "equivalent-moves"  # at each turn, the moves that give one board but for a symmetry
 
 
 class Question(Generic[Answer]):
@@ -55,12 +56,16 @@ class Question(Generic[Answer]):
 
 
 class Request(NamedTuple, Generic[Answer]):
-    """A question about one position, with its arguments."""
+    """A question about one position, with its arguments.
+
+    A field that changes an answer must also be in `details` and in that question's `arguments`. Otherwise
+    two different requests would share a checkpoint.
+    """
 
     question: Question[Answer]
     start: Start
     depth: int  # how many moves to look ahead
-    up_to: str | None = None
+    up_to: str | None = None  # SYMMETRY, EQUIVALENT_MOVES, or None to count everything
 
     @property
     def details(self) -> dict[str, object]:
@@ -84,6 +89,7 @@ OUTCOMES = Question[Outcomes]("outcomes", "build an outcome table")
 SCORES = Question["Store"]("scores", "solve every position")
 VALUE = Question[int]("value", "solve a game", read_from=SCORES)  # the sign of the start's score
 SOLUTION = Question[Solved]("solution", "solve a game", read_from=SCORES)
+# A method lists this one to say that it takes every `SolverQuestion`, the class below.
 ANY_SOLVER_QUESTION = Question[Any]("solver", "solve a game", read_from=SCORES)
 PROOF = Question["ProofText"]("proof", "prove a value", read_from=SCORES)
 # These count the positions by their value, and the games in which no move gives any value away.

@@ -22,6 +22,7 @@ class Need(NamedTuple):
         return f"the {self.who} is predicted to need {count_text(self.amount)} {self.unit} or more, {cause}"
 
     def no_room(self, size: int, room: int, part: str) -> str:
+        """`NoRoom` is a kind of str, which tells the planner that more memory would help."""
         return NoRoom(
             self.refusal(f"with {size_text(size)} for {part}, and there is room for {size_text(room)}")
         )

@@ -1,6 +1,8 @@
 """The order in which a sweep reads the board. It changes the cost, and never the count.
 
-A sweep reads one *unit* at a time, which is a cell or a few cells. A *level* is the moment after a unit.
+A *sweep* counts boards by deciding their cells in turn, and remembers only what the later cells need to know.
+It reads one *unit* at a time, which is a cell or a few cells. A *level* is the moment after a unit. A line is
+*open* at a level if some of its units have been read and some have not. A good order keeps few lines open.
 """
 
 from collections.abc import Iterable, Iterator, Sequence

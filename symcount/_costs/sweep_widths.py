@@ -8,6 +8,8 @@ There are two bounds on the states at a level:
   the level were independent, their states would multiply.
 - By units. There are no more states than ways to mark the units that are read and still lie on an open line.
 
+The *blend* is a smooth minimum of the logarithms of those two bounds.
+
 The model is linear in the logarithm of the states, with the weights in `_Fit`. It is within about 3x on the
 fifty boards that it was fitted to, but far too high for full boards with short lines.
 """
@@ -38,7 +40,10 @@ _BOTH_ON_A_FULL_BOARD = _Fit(2, 2, (1.222, -0.158, -0.344, 0.583))
 
 
 def sweep_widths(lines: Sequence[Sequence[int]], units: int, full: bool) -> tuple[list[int], list[int]]:
-    """At each level, one player's states, and the pairs of states. A line is its units, in rising order."""
+    """Two lists by level: the states of one player, and the pairs of a state for each player.
+
+    A line is its units, in rising order. `full` says that no cell stays empty, as in a fill.
+    """
     tracks = Counter(ends for line in lines for ends in pairwise(line))
     # For each unit at which tracks end, the unit at which the longest of them begins.
     earliest = {after: before for before, after in sorted(tracks, reverse=True)}
@@ -51,7 +56,6 @@ def sweep_widths(lines: Sequence[Sequence[int]], units: int, full: bool) -> tupl
         spans = ((*ends, log(1 + players * count)) for ends, count in tracks.items())
         for level, by_tracks in enumerate(across_levels(spans, units)):
             by_units = in_play[level] * log(marks)
-            # A smooth minimum of the logarithms of the two bounds.
             blend = by_tracks * by_units / hypot(by_tracks, by_units) if crossing[level] else 0
             fitted = sum(map(mul, weights, (blend, by_units, crossing[level], upcoming[level])))
             yield round(exp(min(max(fitted, blend / 2), by_tracks, by_units, _LARGEST_LOG)))

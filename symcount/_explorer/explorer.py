@@ -18,6 +18,7 @@ from symcount._methods.search.kept_table import KeepsTable
 JsonLine = dict[str, Any]
 
 # Each is a method of `GameAnswers` and of `ModelAnswers`, from moves and an allowance to lines of JSON.
+# `read` is the exception: it takes only the moves, and returns its one line.
 QUICK_QUESTIONS = ("position", "read")
 SLOW_QUESTIONS = ("values", "counts", "best", "line", "review", "ponder")
 

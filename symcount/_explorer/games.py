@@ -36,7 +36,7 @@ _SECONDS_FOR_ALL_VALUES = 1  # to find them in one call, before they are taken o
 # A move that keeps the value is found first. These limit the further search for the best move.
 _SECONDS_FOR_A_REPLY = 1
 _SHARE_FOR_A_BEST_MOVE = 0.25  # of the time that is left, in `line` and `ponder`
-_SECONDS_FOR_A_FIRST_TURN = 4  # in `ponder`, for each reply in the first round
+_SECONDS_IN_THE_FIRST_ROUND = 4  # of `ponder`, for each reply
 _SECONDS_ON_A_LARGE_BOARD = 5
 _MOST_STEPS = 10**8  # to sort a position's moves into classes
 _IMAGES_SHOWN = 12
@@ -107,7 +107,10 @@ class GameAnswers:
         }
 
     def values(self, moves: Moves, allowance: Allowance) -> Iterator[JsonLine]:
-        """What is known comes at once. Then every value comes before any distance, which takes far longer."""
+        """Who wins after each move, and its *distance*: the plies that are then left.
+
+        What is known comes at once. Then every value comes before any distance, which takes far longer.
+        """
         game = self._searched(moves, allowance)
         knowledge, in_order = self._knowledge, likeliest_first(game)
         numbers = {each.key: number for number, each in enumerate(move_classes(game))}
@@ -166,13 +169,13 @@ class GameAnswers:
     def ponder(self, moves: Moves, allowance: Allowance) -> Iterator[JsonLine]:
         """Prepares a reply to each move: first one that keeps the value, and then the best.
 
-        The moves take turns of growing length, so that a hard one does not keep the others waiting.
+        The moves are searched in rounds of growing length, so that a hard one does not hold up the others.
         """
         game = self._searched(moves, allowance)
         unfinished = [each for each in likeliest_first(game) if not each.after.outcome]
         # The position itself comes first, since its proof settles the user's best move too.
         waiting = [game, *(each.after for each in unfinished)] if unfinished else []
-        seconds = _SECONDS_FOR_A_FIRST_TURN
+        seconds = _SECONDS_IN_THE_FIRST_ROUND
         while waiting:
             for position in list(waiting):
                 try:

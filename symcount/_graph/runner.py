@@ -39,7 +39,11 @@ class StartAgainError(Exception):
 
 
 class Runner:
-    """A context, whose threads end with it."""
+    """Expands the batches of a search, in Python at first and compiled once the graph has proved large.
+
+    A search calls `use` once, `expansions` for each ply, and `choose_how` before each batch. The threads end
+    with the runner's `with` block.
+    """
 
     def __init__(self, model: Model, trusting: bool, resources: Resources) -> None:
         self._model = model
@@ -73,6 +77,7 @@ class Runner:
         """The classes in a batch. Each costs a run of the rules for each image that is checked."""
         if not self._expander:  # a group of more than 8 gets fewer, so that a batch stays brief
             return max(_PYTHON_BATCH * 8 // max(len(self._symmetries), 8), 1)
+        # When trusting, few images are checked, so a batch can be about four times as large.
         images = len(self._symmetries) // (4 if self._trusting else 1) + 1
         return int(_BATCH_WORDS / (images * (self._moves_per_board + 1) * self._model._layout.words)) + 1
 

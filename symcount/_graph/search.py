@@ -49,6 +49,7 @@ class Graph(NamedTuple):
         return sum(part.nbytes for part in self if isinstance(part, np.ndarray))
 
     def turns(self) -> Array:
+        """The player who is to move in each class. The turn is the highest field of a board's last word."""
         return self.boards[:, -1] >> self.symmetries.layout.turn.shift % WORD_BITS
 
 

@@ -17,7 +17,10 @@ from symcount._runtime.tasks import Array
 
 
 def count_by(labels: Array, graph: Graph, work: Work, counts_classes: bool) -> Counts[int]:
-    """The positions or the classes, by a label that each class has: its outcome or its value."""
+    """The positions or the classes, by a whole number that each class has, such as its outcome or its value.
+
+    The label UNFINISHED is counted under None.
+    """
     sizes = np.ones_like(graph.multiplicities) if counts_classes else graph.multiplicities
     rows = []
     for first, end in pairwise(graph.ply_starts):

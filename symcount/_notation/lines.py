@@ -44,11 +44,11 @@ def _split(text: str) -> list[Line]:
     """More slashes or more line ends make a wider gap. If the text has both, a line end is wider than any
     slashes.
     """
-    newline = len(text) if "/" in text else 1
+    gap_of_a_line_end = len(text) if "/" in text else 1
     if "/" in text:
         text = re.sub(r"/[ \t]*+\n", "/", text).strip("/")
     pieces = re.split(r"(/+|\n+)", text)
-    gaps = [len(gap) * (newline if gap[0] == "\n" else 1) for gap in pieces[1::2]]
+    gaps = [len(gap) * (gap_of_a_line_end if gap[0] == "\n" else 1) for gap in pieces[1::2]]
     return list(map(Line, [0, *gaps], pieces[::2]))
 
 

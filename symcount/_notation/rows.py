@@ -1,6 +1,11 @@
 """From lines to rows of cells: between bars, commas, tabs or spaces, or one cell to a character.
 
-Like lines.py, this stage offers each way to take the text. A blank cell is "".
+A line is first cut into *fields*, and the fields of all the lines are a *table*. Like lines.py, this stage
+offers each way to take the text:
+
+    X,O,.            each field is a cell. A blank cell is ""
+    ,,X,O,.,,        the same, without the blank fields that a spreadsheet adds at the edges
+    XO.;..X;O..      each field is a whole row
 """
 
 import csv
@@ -56,6 +61,7 @@ def _windows(needed: list[int], size: int, length: int) -> list[slice]:
 
 
 def _delimiter(text: str) -> str | None:
+    """A semicolon comes before a comma, which may then part the cells of a row or be a decimal point."""
     return next((mark for mark in ";,\t" if mark in text), None)
 
 

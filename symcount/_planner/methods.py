@@ -18,7 +18,8 @@ from symcount._methods.search import SEARCH
 from symcount._methods.transfer import TRANSFER
 from symcount._planner.burnside_terms import with_classes
 
-# Where several would answer in an instant, the first of them does.
+# Where several would answer in an instant, the first of them does. The one at the top must take the most
+# rules, since its obstacle is the one that is reported when no method can answer.
 METHODS = (
     MEMO,
     SEARCH,
@@ -32,7 +33,10 @@ METHODS = (
 
 
 def able_methods(request: Request[Any], name: str = "auto") -> list[Method]:
-    """Those that can answer at some cost. If one is named, it alone is given, or else the reason why not."""
+    """Those that can answer at some cost. If one is named, it alone is given, or else the reason why not.
+
+    The list for "auto" is also the one from which `verify` takes its second method.
+    """
     able = [method for method in METHODS if not method.obstacle(request)]
     if not able:
         most_general = METHODS[0]

@@ -1,13 +1,14 @@
 """Proofs of a game's value: how one is stored, and how its strategy is played.
 
 A proof is a strategy for the winner, or one for each side in a draw. It is a graph of *nodes*, each with the
-opponent to move. A *step* leads from one to the next: it has our own moves, the number of the next node, and
-the symmetry that turns the board to that node's orientation. These are the kinds of node:
+opponent to move. Below, "we" are the side whose strategy it is. A *step* leads from one node to the next: it
+has the moves on the way, the number of the next node, and the symmetry that turns the board to that node's
+orientation. These are the kinds of node:
 
     replies     a step for each of the opponent's moves
     threat      a step for each reply that stops our threat, and one default step for all others
     pairs       a pairing strategy: each of the opponent's lines holds a pair, and we answer in the same pair
-    sets        goes with `pairs`: small sets of cells that cover the other lines, and the answers in them
+    sets        for lines that hold no pair: each holds a small set of cells, and we get a cell of every set
     on_top      under gravity, we answer on top of each move, or in its pair
     potential   the Erdős-Selfridge criterion shows that the opponent cannot make a line
 

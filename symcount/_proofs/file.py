@@ -41,6 +41,9 @@ _HEADER_KEYS = {"format", "version", "game", "value", "nodes", "strategies", "sy
 _SHORTEST_NODE = len('["replies"]\n')
 _NODES_BETWEEN_CHECKS = 256
 _BYTES_AT_ONCE = 1 << 24
+# xz's level, from 0 to 9. A higher one is slower, and a large file that it packs past MAX_EXPANSION would be
+# refused when it is read.
+_XZ_PRESET = 1
 
 
 def number_of(start: Start, move: Move) -> int:
@@ -93,7 +96,7 @@ class ProofText:
         lzma = _lzma()
         header = {"format": FORMAT, "version": VERSION, "game": json.loads(write_game(self.start))}
         header |= {"value": self.value, "nodes": len(self), "strategies": self.strategies}
-        with lzma.open(file, "wb", check=lzma.CHECK_SHA256, preset=1) as packed:
+        with lzma.open(file, "wb", check=lzma.CHECK_SHA256, preset=_XZ_PRESET) as packed:
             packed.write(f"{_encode(header | {'symmetries': self.symmetries})}\n".encode())
             for at in range(0, len(self._text), _BYTES_AT_ONCE):
                 packed.write(self._text[at : at + _BYTES_AT_ONCE])

@@ -6,7 +6,7 @@ played just those marks. Any such order will do: the proof holds for it, and goe
 These are the parts of each kind of node, as docs/formats.md gives them. A step is [moves, node, symmetry].
 
     ["replies", step, ...]                            the first move of each step is the reply that it answers
-    ["threat", default step, [also, *step], ...]      such a step serves for the replies in `also` too
+    ["threat", default step, [also, *step], ...]      likewise, and it answers the replies in `also` too
     ["pairs", pairs, sets node]
     ["sets", sets, [cells, answer, pairs, sets node], ...]    any of the `cells` gets this answer
     ["on_top", pairs]

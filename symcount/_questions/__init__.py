@@ -33,7 +33,12 @@ About the others:
 
     forecast_and_verify   what a question will cost, and whether a second method agrees
 
-To add a question, write its function and its query as `games` does, and export it from the package. List the
-pair in `forecast_and_verify`, so that `forecast` and `verify` take it. Its docstring must stand alone, since
-`help()` shows nothing else; `tests/test_docstrings.py` runs the examples.
+To add a question:
+
+1. Write its function and its query as `games` does. If the answer can be read from rows that the methods
+   already give, reuse their `Question` with a `present` of your own, as `fill_odds` does. Otherwise add a
+   `Question` to `_contract/requests.py`, and teach it to a method.
+2. Export the function from the package. Its docstring must stand alone, since `help()` shows nothing else.
+   `tests/test_docstrings.py` runs the examples.
+3. List the function and its query in `forecast_and_verify`, so that `forecast` and `verify` take it.
 """

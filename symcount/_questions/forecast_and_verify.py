@@ -16,7 +16,8 @@ from symcount._results import Forecast, Verified
 
 PublicFunction = Callable[..., Any]
 
-# Each public function, with the one that builds its query. Two methods can agree on the first kind.
+# Each public function, with the one that builds its query from the same named arguments, less the engine.
+# `verify` takes only those in _COMPARABLE, whose results two methods must give alike. `forecast` takes all.
 _COMPARABLE: dict[PublicFunction, Callable[..., Query[Any, Any]]] = {
     games.count_games: games.games_query,
     games.random_play_odds: games.odds_query,

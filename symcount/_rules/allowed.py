@@ -21,6 +21,7 @@ from symcount._errors import UnsupportedError
 from symcount._views.wording import argument
 
 # A *feature* is the name of a rule in `Rules.variants`, or one of these facts about the board and the start.
+# A game has the feature "any board" if it is not on a grid of two axes. Cubes and custom games have it.
 # The words for each finish the sentence "It cannot ...".
 _BOARD_FEATURES = {
     "gravity": "follow gravity",

@@ -2,8 +2,8 @@
 
 They are the automorphisms of a graph that joins each line and each column to its cells, where a cell's
 colour is its height in its column. Blocked cells stay where they are. canonaut, a port of nauty, does the
-search. Nothing that it says is taken on trust: each generator is checked against the rules, and its order
-against that of our own chain.
+search. Nothing that it says is taken on trust: each generator is checked against the rules, and the
+group's order against the one that `Group` finds.
 """
 
 from collections import Counter

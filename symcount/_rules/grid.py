@@ -17,8 +17,8 @@ class Grid(NamedTuple):
 
     shape: tuple[int, ...]
     k: int | None  # None where a pattern takes its place
-    wrap: bool
-    gravity: bool
+    wrap: bool  # lines go on across the edges, except from top to bottom under gravity
+    gravity: bool  # marks fall along the first axis, towards the last row
     diagonals: bool
 
     @property
@@ -58,6 +58,7 @@ class Grid(NamedTuple):
         return tuple(cell for point in beyond if (cell := self._cell(point)) is not None)
 
     def columns(self) -> list[tuple[int, ...]]:
+        """The cells of each column from the bottom up. The first column of 3x3 is (6, 3, 0)."""
         if not self.gravity:
             return []
         width = self._stride(0)

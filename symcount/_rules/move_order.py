@@ -133,10 +133,14 @@ def _search(words: list[str], turns: str) -> Search:
 def _can_balance(stacks: Stacks, player: str) -> bool:
     """False if the stacks cannot be emptied by alternate turns, with `player` first. True proves nothing.
 
-    Among all the marks taken so far, `player` is always level or one ahead. So whenever one stack's marks put
-    the opponent ahead by n, the other stacks must put `player` ahead by n, and the same the other way with
-    one to spare. A stack's *swing* is X's greatest lead in it plus O's. Add the stack's own lead to both
-    sides of each condition, and they become these two bounds on its swing.
+    Among all the marks taken so far, `player` is always level or one ahead. So a lead in one stack must be
+    made up in the others. In one stack, let p be the greatest lead of `player` and q that of the opponent.
+    Let P and Q be their sums over all the stacks. Then:
+
+        q <= P - p        the other stacks make up all of the opponent's lead
+        p <= Q - q + 1    and all but one of the lead of `player`
+
+    So each stack's *swing*, p + q, is at most P and at most Q + 1.
     """
     for_x, for_o, swings = zip(*map(_leads, stacks), strict=True)
     own, others = (sum(for_x), sum(for_o)) if player == "X" else (sum(for_o), sum(for_x))

@@ -43,17 +43,17 @@ class Rules:
     cells: int
     lines: tuple[Cells, ...]
     generators: tuple[Permutation, ...]
-    columns: tuple[Cells, ...]
+    columns: tuple[Cells, ...]  # each from the bottom up; there are none without gravity
     grid: Grid | None
     all_symmetries: bool  # the generators are known to give every symmetry that there is
-    misere: bool = False
-    pieces: str = "own"
-    maker: str | None = None
-    turns: str = "XO"
-    blocked: Cells = ()
-    losing: int | tuple[Cells, ...] | None = None
-    exact: bool = False
-    pattern: str | None = None
+    misere: bool = False  # the winner and the loser change places
+    pieces: str = "own"  # the marks that a player may put: "own", "either" or "same", which is always X
+    maker: str | None = None  # the player who wants a line, while the other wants to prevent one
+    turns: str = "XO"  # "XXO" repeats X, X, O. "X(OOXX)" plays X once, and then repeats OOXX
+    blocked: Cells = ()  # the cells that are out of play
+    losing: int | tuple[Cells, ...] | None = None  # the lines that lose, or on a grid their length
+    exact: bool = False  # a run of more than k does not win
+    pattern: str | None = None  # a figure such as "XX./.XX", which wins in place of a straight line
     points: Points | None = field(default=None, compare=False)  # for pictures alone, so it is no variant
 
     __getstate__ = without_cache

@@ -40,6 +40,7 @@ class Job(Resources):
         return [path.stem for path in folder_of(self.engine.checkpoint, self._description).glob("*.task")]
 
     def report(self, stage: str, done: int, total: int | None) -> None:
+        """As in `Resources`, but if time has run out, the error may also advise a checkpoint."""
         self.check_time()
         self._show(stage, done, total)
 

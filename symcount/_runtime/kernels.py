@@ -157,9 +157,10 @@ def _remove_others(folder: Path) -> None:
 
 @cache
 def _is_as_on_disk(module: str) -> bool:
-    """Whether the running source is still that on disk. `module` serves only to have it asked once for each.
+    """Whether the running source is still that on disk.
 
     A process that outlives an upgrade may hold a mix of old and new source, which no digest describes.
+    `module` is only the key of the cache, so that the files are looked at again for each module of kernels.
     """
     return not source_was_edited()
 

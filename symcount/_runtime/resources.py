@@ -44,7 +44,10 @@ class Settings:
 
 
 class Resources:
-    """A context, in which progress is shown. Nothing is asked of the system until it is needed."""
+    """The cores, memory and time that one call may use. Nothing is asked of the system until it is needed.
+
+    Progress is shown only within its `with` block.
+    """
 
     def __init__(self, engine: Settings, deadline: Deadline) -> None:
         if getattr(engine.cluster, "status", None) in ("closing", "closed"):
@@ -78,6 +81,7 @@ class Resources:
         self._show(stage, done, total)
 
     def _show(self, stage: str, done: int, total: int | None) -> None:
+        """Passes every report on to the bar or to the user's function. None is skipped here."""
         if self._progress:
             self._progress("compiling" if compiling else stage, done, total)
 

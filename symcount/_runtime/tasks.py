@@ -136,5 +136,6 @@ def run_on_threads(
                 yield None
     finally:
         abandoned.set()
-        # The next method to be tried must find the memory free, and no file being written.
+        # After a task has failed, the next method must find the memory free and no file being written. After
+        # Ctrl-C or the time limit nothing more is tried, so there is no need to wait.
         pool.shutdown(wait=failed, cancel_futures=True)

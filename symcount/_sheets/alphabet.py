@@ -118,7 +118,8 @@ class Alphabet(dict[str, int]):
     def rivals(self, boards: Array) -> dict[str, Array]:
         """The same boards under the two other common codes, in which the players are 1 and 0.
 
-        Each key is the `marks` option that would give those boards.
+        Each key is the `marks` option that would give those boards. If the file was read as "0,1,2" for an
+        empty cell, X and O, the keys are "2,1,0" and "2,0,1".
         """
         if not self.is_assumed or self.marks[0] != 0:
             return {}

@@ -16,7 +16,8 @@ Faults = dict[int, str]  # from a row's number to what is wrong with the row
 
 ROWS_JUDGED = 50  # how many rows a test looks at, and the most that can come before the data
 
-# What a header calls the columns that hold the position.
+# What a header calls a column of boards, of moves, or of who is next. Each pattern must match the whole name,
+# in lower case.
 POSITION_NAME = re.compile(r"(board|position|pos|state)s?")
 MOVES_NAME = re.compile(r"moves|sequences?|move[-_. ]?\d+")
 TURN_NAME = re.compile(r"turn|(side.|player.)?to.(move|play)|next.player")

@@ -43,7 +43,7 @@ class Cells:
         return f"a cell each, by {self._notation.order}; {self.alphabet}"
 
     def read(self, columns: Sequence[Column]) -> tuple[Array, Faults]:
-        columns = [columns[at] for at in self._notation.places]
+        columns = [columns[at] for at in self._notation.cell_order]
         codes = np.stack(list(map(self.alphabet.codes, columns)), axis=1)
         boards = self._notation.settle_blocked_cells(codes)
         faults = {}
@@ -124,7 +124,7 @@ class Boards:
         lines = sliding_window_view(padded, len(frame))[begins].tobytes()
         fits = np.frombuffer(lines.translate(self._to_frame), f"V{len(frame)}") == np.void(frame.tobytes())
         codes = np.frombuffer(lines.translate(self.alphabet.of_ascii), np.int8).reshape(len(texts), -1)
-        boards = codes.take(np.flatnonzero(frame == _CELL)[notation.places], axis=1)
+        boards = codes.take(np.flatnonzero(frame == _CELL)[notation.cell_order], axis=1)
         if BLOCKED in text:
             fits &= (notation.settle_blocked_cells(boards) != UNKNOWN).all(axis=1)
 

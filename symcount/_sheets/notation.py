@@ -105,8 +105,8 @@ class Notation:
         return np.minimum(codes, UNKNOWN, out=codes)
 
     @cached_property
-    def places(self) -> list[int]:
-        """For each cell, where the file lists it."""
+    def cell_order(self) -> list[int]:
+        """For each cell, how many other cells the file lists before it."""
         cells = range(self.game.cells)
         if self.order == "rows":
             return list(cells)

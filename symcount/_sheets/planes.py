@@ -33,11 +33,11 @@ class Planes:
         return f"a 0 or 1 for X on each cell, and then for O, by {self._notation.order}"
 
     def read(self, columns: Sequence[Column]) -> tuple[Array, Faults]:
-        places = self._notation.places
+        order = self._notation.cell_order
         cells = self._notation.game.cells
         bits = np.stack(list(map(_bits, columns)), axis=1)
-        xs = bits[:, :cells][:, places]
-        os = bits[:, cells:][:, places]
+        xs = bits[:, :cells][:, order]
+        os = bits[:, cells:][:, order]
         faults = {}
         for row in np.flatnonzero((xs + os > 1).any(axis=1)).tolist():
             if UNKNOWN in bits[row]:

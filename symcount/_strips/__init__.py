@@ -23,6 +23,8 @@ from symcount._runtime.tasks import stop_if_abandoned
 # For each state, its moves as (the next state, the X's in the column). State 0 is the start.
 Matrix = list[list[tuple[int, int]]]
 
+# All 2^width ways to fill a column are listed, and a state has up to that many moves. So a wider strip would
+# mostly meet the second limit, unless that is raised too.
 _WIDEST = 16
 _MOST_MOVES = 1 << 22  # states times columns, before any are merged
 
@@ -56,8 +58,11 @@ def _unmerged_matrix(strip: Strip, players: str) -> Matrix:
     A state has k bits for each track. Bit j is set if the player holds the track's first j + 1 cells, ending
     in the latest column:
 
-        a track of k = 3      bit 2   bit 1   bit 0
-                              a line  two     one
+        X's track along a row, with k = 3       the row ends in    bits 2, 1, 0
+                                                   O               0 0 0
+                                                  OX               0 0 1
+                                                 OXX               0 1 1
+                                                 XXX               1 1 1    a line, so no state has it
 
     So a column shifts the state, begins every track anew, and keeps the bits whose cells it gives the player.
     """

@@ -1,7 +1,7 @@
 """Looks boards up in the dense store.
 
     moved[symmetry, i, set] the image of a set of cells among the four from cell 4i, as bits
-    index[slot]             (a shard's KEY, where its scores BEGIN), or VACANT there: a hash table
+    index[slot]             a hash table of (a shard's KEY, where its scores BEGIN). A free slot is VACANT
     choose[n, k]            the binomial coefficients, as far as the store's last depth
     ones[depth]             the first side's marks on a board, or ANY
 

@@ -20,7 +20,7 @@ from symcount._tables.stores import NO_SCORE, Store
 NO_VALUE, NO_PLIES = -128, -1
 # The `detail` of labels: how much they tell of the moves. With FASTEST, `Labels.best` holds a grade in place
 # of a boolean: 2 for a fastest move, and 1 for any other best move.
-NO_MOVES, BEST, FASTEST = range(3)
+NO_MOVES, BEST, FASTEST = range(3)  # BEST and FASTEST also serve as those two grades
 _NO_SIGN = 2  # equal to the sign of no score, so that no move matches it
 
 
@@ -61,6 +61,7 @@ class Oriented:
         return labels
 
     def _in_parts(self, work: Callable[[slice], None], boards: int, threads: int | None) -> None:
+        """Cuts the boards into batches, and shares those among the threads. `parts` sets their size."""
         runs = list(parts(boards, self.start.rules.cells))
         threads = (threads or usable_cores()) if len(runs) > 1 else 1
         with ThreadPoolExecutor(threads, "symcount") as pool:

@@ -1,6 +1,9 @@
-"""The dense store: a byte for each way to mark each set of played cells, and no key for any board.
+"""The dense store: a byte for each way to mark each set of played cells, and a key only for each set.
 
-    keys     [0] [1 2 16] [3 5 6 ...] ...    for each depth, the least image of each set of played cells
+A set of cells is an int with a bit for each. On 3x3, the keys 1, 2 and 16 are a corner, an edge and the
+centre:
+
+    keys     [0] [1 2 16] [3 5 10 ...] ...   for each depth, the least image of each set of played cells
     scores   [.] [. . . ] [.. .. .. ...]     for each key, a *shard*: a score for each pattern of marks
 
 A pattern has a bit for each played cell, set for the first of `Start.sides`. A shard lists the patterns that

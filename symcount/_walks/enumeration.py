@@ -71,6 +71,8 @@ def fills_with(added_os: int, start: Start, group: Symmetries) -> Iterator[tuple
 def games_of(start: Start, group: Symmetries) -> Iterator[tuple[Moves, int, int, int]]:
     """The least game of each class: its moves, its last board, its ending, and the size of its class.
 
+    Games come in the order of their moves, since `children` tries those as `Play.moves` lists them.
+
     A symmetry is *unbroken* while it fixes every cell that has been played. A game is the least of its class
     if no unbroken symmetry carries the next move to a lower cell. Those that are unbroken at the end are the
     ones that fix the game.

@@ -59,7 +59,8 @@ class _Strategy:
         self._goal = goal
         self._job = job
         self._group = text.start.rules.group
-        # By least image: the board that was met first, with its move or its node.
+        # By least image: the board that was met first. With it stands the move, if the player is next, and
+        # otherwise the end of a step: the node, and perhaps a symmetry.
         self._known: dict[str, tuple[str, Any]] = {}
 
     def step(self, start: Start) -> Step:

@@ -64,6 +64,7 @@ def odds_by_table(
     first_entries = [0, *accumulate(entries)]
     # The playable cells never grow in number, even under gravity.
     most_moves = [min(len(start.playable), last - depth) * len(start.puts(depth)) for depth in range(last)]
+    # The whole number that stands for a chance of 1. Every number of moves on the way divides it.
     certainty = prod(lcm(*range(1, moves + 1)) for moves in most_moves)
     limbs = certainty.bit_length() // _LIMB + 1
     bytes_per_entry = 8 * (_CHANCE + limbs) + 4
@@ -209,9 +210,8 @@ def _advance(
                 chosen += 1
 
         for move in range(chosen):
-            if (
-                abs(moves[move, _SCORE]) > empty_after or empty_after == 0
-            ):  # only a finished game scores so much
+            # Only a game that is already won scores more than its empty cells.
+            if abs(moves[move, _SCORE]) > empty_after or empty_after == 0:
                 moves[move, _ROW] = _FINISHED
                 continue
             place, cell = np.uint64(moves[move, _ENTRY] - first_entry), moves[move, _CELL]

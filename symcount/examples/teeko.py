@@ -15,7 +15,7 @@ NEIGHBOURS = [
 
 
 def moves(board: Board) -> Iterator[Board]:
-    mark = board.turn + 1
+    mark = board.turn + 1  # under the default symbols, ".XO", 1 is X and 2 is O
     placed = 0
     for cell in range(25):
         if board[cell] == mark:

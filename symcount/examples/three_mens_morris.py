@@ -12,7 +12,7 @@ STEPS = [step for a, b, c in LINES for step in ((a, b), (b, a), (b, c), (c, b))]
 
 
 def moves(board: Board) -> Iterator[Board]:
-    mark = board.turn + 1
+    mark = board.turn + 1  # under the default symbols, ".XO", 1 is X and 2 is O
     placed = 0
     for cell in range(9):
         if board[cell] == mark:

@@ -1,4 +1,7 @@
 // The engine as an opponent: its choice of a move, and its thinking in the user's time.
+//
+// Its level is `settings.slips`, the share of its moves that are random. The levels are the options of #slips
+// in index.html. The server knows nothing of them.
 
 import { ask, OutOfReach, ServerError, stream } from "./server.js";
 import { settings, view } from "./state.js";

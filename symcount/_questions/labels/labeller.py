@@ -80,7 +80,7 @@ class Labeller:
         return "play cannot reach this board"
 
     def admit(self, boards: Array, turns: Any, faults: Faults) -> Faults:
-        """Adds the boards that are not legal to the `faults`. The other rows are kept for `columns`."""
+        """Gives the `faults`, and one more for each illegal board. The other rows are kept for `columns`."""
         is_read = np.ones(len(boards), bool)
         is_read[list(faults)] = False
         self._legal = [each.admit(boards, is_read & each.has_next(boards, turns)) for each in self._allowed]
