@@ -107,7 +107,7 @@ def _no_second_method(request: Request[Any], first: Plan, too_slow: list[Plan]) 
     """The error's forecast says that the job fits, since the first method can still answer."""
     cause = f"no other method than {first.method.name} can reach this size"
     if len(able_methods(request)) == 1 and (obstacle := STANDARD_RULES.obstacle(request.start.rules)):
-        cause = f"the other methods than {first.method.name} {obstacle}"
+        cause = f"the methods other than {first.method.name} {obstacle}"
     advice = ""
     if too_slow:
         name = too_slow[0].method.name

@@ -172,7 +172,7 @@ def test_moves_by_search_are_those_of_a_table():
 def test_the_command_line():
     assert json.loads(output("solve 5x5 -k 4 --value-only --format json"))["result"] == {"value": "Draw"}
     assert output("solve 5x6 -k 4 --value-only --format csv").split() == ["value", "X"]
-    assert "fastest cells (from 0)  2\n" in output("solve --board XX./O../O..")
+    assert "cells that win fastest (from 0)  2\n" in output("solve --board XX./O../O..")
     assert output("sequence solve -k 4 --sizes 5..6 --value-only --format csv").split()[1:] == [
         "5,Draw",
         "6,X",

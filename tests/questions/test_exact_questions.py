@@ -55,7 +55,7 @@ def test_bad_arguments_name_what_is_allowed(question, arguments, cause):
     [
         {"method": "fast"},
         {"threads": 0},
-        {"memory_limit": "2GB"},
+        {"memory_limit": "plenty"},
         {"checkpoint": 3},
         {"cluster": "here"},
         {"progress": 1},
