@@ -128,7 +128,7 @@ JOBS = [
         for rows, columns, k in [(5, 5, 4), (5, 6, 4), (6, 6, 5), (7, 7, 5)]
     ),
     Job("Notakto 5x5 value", ours("game_value", square(5, 5, pieces="same", misere=True), str)),
-    Job("Squava value", ours("game_value", Game.named("squava"), str), repeats=1),
+    Job("Squava value", ours("game_value", Game.named("squava"), str, memory_limit=2 << 30)),
     Job("Python loop: 10M 3x3 fills", outside("sampling_jobs", "fills_by_python"), scale=10),
     unmatched(
         "10M 3x3 fills",

@@ -44,9 +44,10 @@ def ours(
     game: Game,
     part: Callable[[Any], Any] = lambda tally: tally.total,
     method: str = "auto",
+    memory_limit: int | None = None,
     **options: Any,
 ) -> Side:
-    function, engine = getattr(symcount, question), Engine(method, threads=2)
+    function, engine = getattr(symcount, question), Engine(method, threads=2, memory_limit=memory_limit)
 
     def side() -> AbstractContextManager[Timed]:
         _load_kernels(question)

@@ -105,6 +105,15 @@ def test_short_wins_at_gomoku(moves, winner):
     assert game_value(GOMOKU.play(*moves.split()), engine=Engine(time_limit=600)) == winner
 
 
+def test_the_order_of_the_moves_settles_squava_in_few_nodes():
+    """The value is that of a proof which check_proof.py accepts. One thread always takes the same path."""
+
+    def count_nodes(stage, nodes, total):
+        assert nodes < 2 * 10**6
+
+    assert game_value(Game.named("squava"), engine=Engine("search", threads=1, progress=count_nodes)) == "X"
+
+
 def test_auto_gives_up_on_a_large_board_and_says_what_it_knows(monkeypatch):
     monkeypatch.setattr(counts, "_SECONDS_ON_A_LARGE_BOARD", 0.05)
     with pytest.raises(TooLargeError, match=r"gave up after 0.05 s\. .*time_limit$"):

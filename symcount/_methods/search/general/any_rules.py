@@ -28,7 +28,7 @@ from symcount._methods.search.general.moves import DEFERRAL, MOVE_BITS, take_bes
 from symcount._methods.search.general.table import least_image, look_up, remember
 from symcount._methods.search.intrinsics import load, store
 from symcount._methods.search.table import make_bound, work_of
-from symcount._rules.rules import LOSING_LINE, WINNING_LINE
+from symcount._rules.rules import LOSING_LINE, WINNING_LINE, Rules
 from symcount._rules.start import Start
 from symcount._runtime.kernels import borrowing, subroutine
 from symcount._runtime.tasks import Array
@@ -54,6 +54,7 @@ class RuleTables(NamedTuple):
     turns: Array  # [number of empty cells]
     endings: Array  # [line]
     winners: Array  # [side, ending]: the player who wins by such a line
+    building_weights: Array  # [ending]: see `_building_weights`
     # Working space, by [side, cell].
     move_endings: Array  # what the move would complete
     priorities: Array
@@ -79,9 +80,24 @@ def tables_of(start: Start, layout: Layout) -> RuleTables:
         turns=np.array(turns[::-1], _TURN),
         endings=np.array([line.ending for line in layout.lines], np.int64),
         winners=winners,
+        building_weights=_building_weights(start.rules),
         move_endings=np.zeros((2, start.rules.cells), np.int64),
         priorities=np.zeros((2, start.rules.cells), np.int64),
     )
+
+
+def _building_weights(rules: Rules) -> Array:
+    """For the order of the moves: how many times more it counts to add to a line than to block it.
+
+    In a game like Squava, a winning line is built across losing ones. If both kinds count alike they cancel
+    out, and the threats that win such a game are tried last. So there a winning line counts for far more.
+    With gravity, misère or shared pieces, that order takes more nodes than the plain one.
+    """
+    weights = np.full(3, 2, np.int64)
+    if rules.losing and rules.pieces == "own" and not (rules.below or rules.misere):
+        weights[WINNING_LINE] = 8
+        weights[LOSING_LINE] = 1
+    return weights
 
 
 def with_own_working_space(rules: RuleTables) -> RuleTables:
@@ -191,10 +207,11 @@ def _scan_lines(board: SearchBoard, rules: RuleTables, empty: int, horizon: int,
             worth = 1 << 2 * (6 - min(missing, 6))
             if winner != turn.player:
                 worth = -worth
+            building_worth = rules.building_weights[ending] * worth
             for at in range(board.lines[line].begin, board.lines[line].end):
                 cell = board.track[at]
                 cells[cell].live_lines += 1
-                priorities[side, cell] += 2 * worth
+                priorities[side, cell] += building_worth
                 priorities[1 - side, cell] -= worth
                 if missing == 1 and move_endings[side, cell] != WINNING_LINE:  # which outranks a losing line
                     move_endings[side, cell] = ending
