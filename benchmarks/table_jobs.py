@@ -104,10 +104,10 @@ def hexagons() -> Game:
 
 
 _LABEL = partial(command, "label 4x4 in.csv -o out.csv")
-_VALUES, _COMMAND, _CSV = "count_values: 4x4 tables", "`symcount values`: 4x4 tables", "csv: 4x4 tables"
+_LAYERS, _COMMAND, _CSV = "`layers`: 4x4 tables", "`symcount values`: 4x4 tables", "csv: 4x4 tables"
 JOBS: list[Job] = [
-    Job(_VALUES, ours("count_values", FOUR)),
-    unmatched("4x4 tables, lookup of a million boards", lookup, _VALUES),
+    Job(_LAYERS, ours("count_values", FOUR, method="layers")),
+    unmatched("4x4 tables, lookup of a million boards", lookup, _LAYERS),
     Job(_COMMAND, whole_command("values 4x4")),
     unmatched(
         "4x4 tables, `symcount export --up-to symmetry --with value`",

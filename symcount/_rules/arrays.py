@@ -55,8 +55,9 @@ def checked_boards(boards: Any, rules: Rules) -> Array:
         hint = "; for one board, pass [board]" if given.size == rules.cells else ""
         raise InvalidBoardError(f"{wanted}, not {given.shape}{hint}")
     flat = given.reshape(-1, rules.cells)
-    stray = (flat != 0) & (abs(flat) != 1)
-    if stray.any():
+    # Whole numbers are settled by their least and greatest, which are much quicker to find than a stray one.
+    is_in_range = flat.dtype.kind != "f" and flat.min(initial=0) >= -1 and flat.max(initial=0) <= 1
+    if not is_in_range and (stray := (flat != 0) & (abs(flat) != 1)).any():
         at, cell = divmod(int(stray.argmax()), rules.cells)
         raise InvalidBoardError(
             f"{wanted}, but board {at} has {flat[at, cell]} at {place(cell, rules.shape)}"

@@ -47,6 +47,11 @@ class _Model(extending.models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, vector, vector.in_llvm)
 
 
+def _in_every_lane(builder: Any, number: Any, lanes: int) -> Any:
+    single = builder.bitcast(number, ir.VectorType(number.type, 1))
+    return builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), lanes)(None))
+
+
 def _define_operator(function: Callable[..., Any], instruction: str) -> None:
     def result(one: Any, other: Any) -> Any:
         return (
@@ -61,8 +66,7 @@ def _define_operator(function: Callable[..., Any], instruction: str) -> None:
             if instruction == "ashr":  # as in Python, a shift past the end leaves the sign
                 last = lane.type(vector.bits - 1)
                 lane = builder.select(builder.icmp_unsigned("<", lane, last), lane, last)
-            single = builder.bitcast(lane, ir.VectorType(lane.type, 1))
-            other = builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), vector.lanes)(None))
+            other = _in_every_lane(builder, lane, vector.lanes)
         return getattr(builder, instruction)(one, other)
 
     extending.type_callable(function)(lambda _: result)
@@ -126,6 +130,23 @@ def parts(_: Any, vector: Any) -> Any:
         return context.make_tuple(builder, signature.return_type, found)
 
     return types.UniTuple(_Vector(vector.bits, size), 8)(vector), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def least_lane(_: Any, vector: Any) -> Any:
+    """The least of a vector's signed 64-bit numbers, and the first lane that holds it, with no branch."""
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        word = ir.IntType(64)
+        kind = ir.FunctionType(word, [vector.in_llvm])
+        name = f"llvm.vector.reduce.smin.v{vector.lanes}i64"
+        least = builder.call(cgutils.get_or_insert_function(builder.module, kind, name), given)
+        is_least = builder.icmp_signed("==", given[0], _in_every_lane(builder, least, vector.lanes))
+        flags = builder.zext(builder.bitcast(is_least, ir.IntType(vector.lanes)), word)
+        lane = builder.cttz(flags, cgutils.true_bit)
+        return context.make_tuple(builder, signature.return_type, [least, lane])
+
+    return (types.UniTuple(types.int64, 2)(vector), emit) if vector.bits == 64 else None
 
 
 @intrinsic  # type: ignore[untyped-decorator]

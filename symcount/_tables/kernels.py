@@ -1,9 +1,13 @@
 """Looks boards up in the dense store.
 
-    moved[symmetry, i, set] the image of a set of cells among the four from cell 4i, as bits
-    index[slot]             a hash table of (a shard's KEY, where its scores BEGIN). A free slot is VACANT
-    choose[n, k]            the binomial coefficients, as far as the store's last depth
-    ones[depth]             the first side's marks on a board, or ANY
+    moved[i, set, symmetry]  the image of a set of cells among the four from cell 4i, as bits
+    index[slot]              a hash table of (a shard's KEY, where its scores BEGIN). A free slot is VACANT
+    ranks[place, ones, bits] what a pattern's eight bits from `place` on add to its rank, after so many 1s
+    ones[depth]              the first side's marks on a board, or ANY
+    images[0 or 1, symmetry] scratch space: the image of the played cells, and of the first side's cells
+
+The symmetries are tried a vector at a time, so the last axis repeats some of them to fill its last vector.
+The helpers are inlined, since a call would pass the address, shape and strides of each array.
 
 Keys are signed words, as in the layers method, so the least image is the least as a signed number.
 """
@@ -11,12 +15,24 @@ Keys are signed words, as in the layers method, so the least image is the least 
 import numpy as np
 
 from symcount._rules.arrays import Array
-from symcount._runtime.kernels import borrowing, count_ones, subroutine
-from symcount._tables.stores import UNREACHED
+from symcount._runtime.kernels import borrowing, count_ones, inlined
+from symcount._runtime.vectors import LANES, least_lane, load, store
+from symcount._tables.stores import NO_SCORE, UNREACHED
 
 KEY, BEGIN = range(2)
 VACANT = ANY = -1
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
+_EIGHT, _BYTE = np.uint64(8), np.uint64(255)
+
+
+def _pattern_table() -> Array:
+    """For a byte of a key and a byte of the first side's cells: the bits of the pattern that they make."""
+    keys, firsts = np.ogrid[:256, :256]
+    bits = (((firsts & keys) >> cell & 1) << np.bitwise_count(keys & ((1 << cell) - 1)) for cell in range(8))
+    return np.asarray(sum(bits), np.uint8)
+
+
+_PATTERNS = _pattern_table()
 
 
 @borrowing
@@ -36,17 +52,16 @@ def look_up(
     scores: Array,
     moved: Array,
     index: Array,
-    choose: Array,
+    ranks: Array,
     ones: Array,
     images: Array,
 ) -> None:
     """Fills `found` with each board's score and, if it has columns, `after` with those after its moves.
 
     The entries of boards that play cannot reach are left as they are. `first` is the code of the first side's
-    mark, and `new_bits[depth]` is 1 if the move at that depth puts it. `images[symmetry]` is scratch space
-    for the image of the played cells, and the image of those that hold `first`.
+    mark, and `new_bits[depth]` is 1 if the move at that depth puts it.
     """
-    order, cells = len(moved), boards.shape[1]
+    cells = boards.shape[1]
     for board in range(len(boards)):
         played = firsts = 0
         for cell in range(cells):
@@ -54,64 +69,81 @@ def look_up(
             firsts |= int(boards[board, cell] == first) << cell
         depth = count_ones(played)
         # The store has no board that is deeper than its last depth, or whose marks the turns do not give.
-        if depth >= len(choose) or (ones[depth] != ANY and ones[depth] != count_ones(firsts)):
+        if depth >= len(ones) or (ones[depth] != ANY and ones[depth] != count_ones(firsts)):
             continue
-        is_any = ones[depth] == ANY
-        key, least = played, 0
-        for g in range(order):
-            image = marks = 0
-            for i in range(moved.shape[1]):
-                image |= moved[g, i, played >> 4 * i & 15]
-                marks |= moved[g, i, firsts >> 4 * i & 15]
-            images[g, 0], images[g, 1] = image, marks
-            key, least = min(image, key), g if image < key else least
-        score = _score(key, images[least, 1], scores, index, choose, is_any)
-        if score == UNREACHED:
+        find_images(images, played, firsts, moved)
+        key, marks = least_image(images, moved, 0, 0, 0)
+        score = _score(key, marks, scores, index, ranks)
+        if score == NO_SCORE:
             continue
         found[board] = score
 
-        # Each move takes the lowest free cell that is left, and adds that cell's images to the board's.
-        free = ~played if after.shape[1] and depth + 1 < len(choose) else 0
+        # Each move takes the lowest free cell that is left.
+        free = ~played if after.shape[1] and depth + 1 < len(ones) else 0
         for _ in range(cells - depth if free else 0):
             cell, free = count_ones((free & -free) - 1), free & (free - 1)
-            four, bit = np.uint64(cell >> 2), np.uint64(1 << (cell & 3))
-            key, least = played | 1 << cell, 0
-            for g in range(order):
-                image = images[g, 0] | moved[g, four, bit]
-                key, least = min(image, key), g if image < key else least
-            marks = images[least, 1] | moved[least, four, bit] * new_bits[depth]
-            score = _score(key, marks, scores, index, choose, is_any)
-            if score != UNREACHED:
-                after[board, cell] = score
+            key, marks = least_image(images, moved, cell >> 2, 1 << (cell & 3), new_bits[depth])
+            after[board, np.uint64(cell)] = _score(key, marks, scores, index, ranks)
 
 
-@subroutine
-def _score(key: int, firsts: int, scores: Array, index: Array, choose: Array, is_any: bool) -> int:
-    entry = entry_of(key, firsts, index, choose, is_any)
-    return UNREACHED if entry == VACANT else int(scores[np.uint64(entry)])
+@inlined
+def find_images(images: Array, played: int, firsts: int, moved: Array) -> None:
+    order = moved.shape[2]
+    for g in range(0, order, LANES):
+        keys = marks = load(moved, 0)  # the images of the empty set
+        for i in range(len(moved)):
+            keys = keys | load(moved, (16 * i + (played >> 4 * i & 15)) * order + g)
+            marks = marks | load(moved, (16 * i + (firsts >> 4 * i & 15)) * order + g)
+        store(images, g, keys)
+        store(images, order + g, marks)
 
 
-@subroutine
-def entry_of(key: int, firsts: int, index: Array, choose: Array, is_any: bool) -> int:
+@inlined
+def least_image(images: Array, moved: Array, four: int, added: int, new_bit: int) -> tuple[int, int]:
+    """The least key of the board in `images`, and the first side's cells in the image that has that key.
+
+    The board first gets a mark on the set `added`, among the cells from 4 * `four` on. It is the first side's
+    mark if `new_bit` is 1.
+    """
+    order = moved.shape[2]
+    at = (16 * four + added) * order
+    key, least = least_lane(load(images, 0) | load(moved, at))
+    for g in range(LANES, order, LANES):
+        other, lane = least_lane(load(images, g) | load(moved, at + g))
+        if other < key:
+            key, least = other, g + lane
+    symmetry = np.uint64(least)
+    return key, images[1, symmetry] | moved[np.uint64(four), np.uint64(added), symmetry] * new_bit
+
+
+@inlined
+def _score(key: int, firsts: int, scores: Array, index: Array, ranks: Array) -> int:
+    entry = entry_of(key, firsts, index, ranks)
+    score = UNREACHED if entry == VACANT else int(scores[np.uint64(entry)])
+    return NO_SCORE if score == UNREACHED else score
+
+
+@inlined
+def entry_of(key: int, firsts: int, index: Array, ranks: Array) -> int:
     """Where a board's score stands, or VACANT.
 
-    It finds the shard of `key`, and in it the rank of the pattern whose first side's marks are `firsts`.
-    If those marks are on the played cells number p1 < p2 < ..., the rank is the sum of C(p1, 1), C(p2, 2) and
-    so on. With `is_any`, a board may have any number of them, and the rank is 2^p1 + 2^p2 and so on.
+    It finds the shard of `key`, and in it the rank of the pattern whose first side's marks are `firsts`. It
+    takes eight cells at a time, since a loop over the marks would be longer, and its end harder to predict.
     """
-    begin = index[_slot(index, key), BEGIN]
-    if begin == VACANT:
+    entry = index[_slot(index, key), BEGIN]
+    if entry == VACANT:
         return VACANT
-    rank = ones = 0
-    while firsts:
-        ones += 1
-        place = count_ones(key & ((firsts & -firsts) - 1))
-        rank += 1 << place if is_any else choose[np.uint64(place), np.uint64(ones)]
-        firsts &= firsts - 1
-    return int(begin + rank)
+    played, marks = np.uint64(key), np.uint64(firsts)
+    place = ones = 0
+    while marks:
+        entry += ranks[np.uint64(place), np.uint64(ones), _PATTERNS[played & _BYTE, marks & _BYTE]]
+        place += count_ones(played & _BYTE)
+        ones += count_ones(marks & _BYTE)
+        played, marks = played >> _EIGHT, marks >> _EIGHT
+    return int(entry)
 
 
-@subroutine
+@inlined
 def _slot(index: Array, key: int) -> np.uint64:
     """Where the key is, or would go."""
     last = np.uint64(len(index) - 1)

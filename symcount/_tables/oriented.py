@@ -72,16 +72,19 @@ class Oriented:
         scores, after = self._scores(boards[part], with_moves=detail != NO_MOVES)
         is_reached = scores != NO_SCORE
         signs = np.sign(scores)
-        depths = np.where(is_reached, (boards[part] != 0).sum(axis=1, dtype=np.int16) - self.start.ply, 0)
+        # The rows are short. On those, `einsum` is quicker than `sum`, and `repeat` than broadcasting.
+        marks = np.einsum("bc->b", boards[part] != 0, dtype=np.int16)
+        depths = np.where(is_reached, marks - self.start.ply, 0)
         # A draw fills the board. A win leaves one cell fewer than its score.
         plies = len(self.start.empty) - depths - (abs(scores) - abs(signs))
         labels.reachable[part] = is_reached
-        labels.value[part] = np.where(is_reached, signs * self._movers[depths], NO_VALUE)
+        labels.value[part] = np.where(is_reached, signs * self._movers.take(depths), NO_VALUE)
         labels.plies[part] = np.where(is_reached, plies, NO_PLIES)
 
-        flips = self._flips[depths]
+        flips = self._flips.take(depths)
         sign_to_keep = np.where(plies, signs * flips, _NO_SIGN)  # a finished game has no move
-        best = (after != NO_SCORE) & (np.sign(after) == sign_to_keep[:, None])
+        keeps_sign = np.sign(after) == sign_to_keep.repeat(after.shape[2]).reshape(after.shape[1:])
+        best = (after != NO_SCORE) & keeps_sign
         if detail == FASTEST:
             is_fastest = after == (scores * flips)[:, None]
             best = np.where(best & is_fastest, FASTEST, best)

@@ -25,7 +25,7 @@ from symcount._rules.start import Start
 from symcount._rules.text import EMPTY
 from symcount._runtime.kernels import borrowing, prefetch
 from symcount._runtime.resources import Resources
-from symcount._tables.kernels import ANY, VACANT, entry_of
+from symcount._tables.kernels import VACANT, entry_of, find_images, least_image
 from symcount._tables.shard_store import ShardStore, entries_by_depth
 from symcount._tables.stores import UNREACHED
 
@@ -73,9 +73,8 @@ def odds_by_table(
         return None
 
     store.scores.flags.writeable = False  # or Numba would compile again for a mapped file
-    moved, index, choose, ones = store.kernel_tables
-    is_any = bool(ones[0] == ANY)
-    images = np.empty((len(moved), 2), np.int64)
+    moved, index, ranks, _ = store.kernel_tables
+    images = np.empty((2, moved.shape[2]), np.int64)
     moves = np.empty((len(start.empty) * len(start.puts(0)), _ROW + 1), np.int64)
     positions = _first_position(start, store.start, certainty, limbs)
     rows = [Row(unfinished=Fraction(1))]
@@ -102,7 +101,7 @@ def odds_by_table(
             some = positions[first : first + _POSITIONS_AT_ONCE]
             found = _advance(
                 some, following, found, row_of_entry, ended_here, *step,
-                len(store.start.empty), store.scores, moved, index, choose, is_any, images, moves,
+                len(store.start.empty), store.scores, moved, index, ranks, images, moves,
             )  # fmt: skip
             ended += ended_here.astype(object)
         positions = following[:found]
@@ -153,8 +152,7 @@ def _advance(
     scores: Array,
     moved: Array,
     index: Array,
-    choose: Array,
-    is_any: bool,
+    ranks: Array,
     images: Array,
     moves: Array,
 ) -> int:
@@ -168,26 +166,16 @@ def _advance(
     limbs = positions.shape[1] - _CHANCE
     for at in range(len(positions)):
         played, firsts = positions[at, _PLAYED], positions[at, _FIRSTS]
-        for g in range(len(moved)):
-            image = marks = 0
-            for i in range(moved.shape[1]):
-                image |= moved[g, i, played >> 4 * i & 15]
-                marks |= moved[g, i, firsts >> 4 * i & 15]
-            images[g, 0], images[g, 1] = image, marks
+        find_images(images, played, firsts, moved)
 
         # Each loop asks for the memory that the next one reads, so that the waits for it overlap.
         listed = 0
         for cell in range(cells):
             if played >> cell & 1:
                 continue
-            four, bit = np.uint64(cell >> 2), np.uint64(1 << (cell & 3))
-            key, least = played | 1 << cell, 0
-            for g in range(len(moved)):
-                image = images[g, 0] | moved[g, four, bit]
-                key, least = min(image, key), g if image < key else least
             for new_bit in new_bits:
-                marks = images[least, 1] | moved[least, four, bit] * new_bit
-                entry = entry_of(key, marks, index, choose, is_any)
+                key, marks = least_image(images, moved, cell >> 2, 1 << (cell & 3), new_bit)
+                entry = entry_of(key, marks, index, ranks)
                 if entry != VACANT:
                     prefetch(scores, entry)
                     prefetch(row_of_entry, entry - first_entry)
