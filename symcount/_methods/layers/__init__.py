@@ -76,6 +76,6 @@ LAYERS = Method(
     allows=STANDARD_RULES | {"fixed by"},
     forecast=cost_of,
     load=_load,
-    kernels=Kernels(__name__, __file__, compile_seconds=1.7),
+    kernels=Kernels(__name__, __file__, compile_seconds=1.5),
     unsuited=_unsuited,
 )

@@ -151,7 +151,8 @@ def batches(block: Block, tables: Sequence[StoredArray], parent_depth: int) -> I
 def _mark_endings(block: Block, status: Array) -> None:
     geometry = block.geometry
     lines = geometry.lines(geometry.new_bits[block.depth - 1])
-    kernels.mark_endings(status, block.keys, patterns_at(geometry, block.depth), lines)
+    patterns = patterns_at(geometry, block.depth)
+    kernels.mark_endings(status, block.keys, patterns, lines, kernels.room_for_masks(lines))
 
 
 def _changes_value(batch: Batch, parent_scores: Array, child_scores: Array, flip: int) -> Array:

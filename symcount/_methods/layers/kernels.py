@@ -9,12 +9,14 @@ An entry's *status* is UNREACHED, or else RUNNING plus the kind of line that has
 matter only under `exact`, where they must not hold the line's own mark.
 
 Keys are signed words that are only shifted and masked, so bit 63 is a cell like any other.
+
+Callers give the kernels their working space, since a kernel that makes no array is quicker to compile.
 """
 
 import numpy as np
 
 from symcount._rules.rules import LOSING_LINE
-from symcount._runtime.kernels import count_ones, inlined, kernel, subroutine
+from symcount._runtime.kernels import borrowing, count_ones, inlined, subroutine
 from symcount._runtime.tasks import Array
 
 LINK_FIELDS = 5
@@ -25,7 +27,7 @@ UNREACHED, RUNNING = 0, 1
 CHUNK = 4096  # entries, which stay in the processor's cache while every line is tried on them
 
 
-@kernel
+@borrowing
 def list_patterns(patterns: Array, ones: int) -> None:
     """The least numbers with so many 1s, in order (Gosper's hack)."""
     pattern = (1 << ones) - 1
@@ -36,7 +38,7 @@ def list_patterns(patterns: Array, ones: int) -> None:
         pattern = carried | ((pattern ^ carried) >> 2) // lowest
 
 
-@kernel
+@borrowing
 def list_links(
     links: Array,
     first: int,
@@ -45,12 +47,13 @@ def list_links(
     supports: Array,
     image_bits: Array,
     every_symmetry: bool,
+    images: Array,
 ) -> int:
     """Lists the links from the `running` shards, whose rows begin at `first`. Returns their number.
 
-    A link's CHILD is its key for now. See `Geometry` for the other arguments.
+    A link's CHILD is its key for now. See `Geometry` for the other arguments. `images[symmetry]` is working
+    space.
     """
-    images = np.empty(image_bits.shape[1], np.int64)
     count = 0
     for row in range(len(keys)):
         if not running[row]:
@@ -72,10 +75,9 @@ def list_links(
     return count
 
 
-@kernel
-def list_self_links(links: Array, first: int, keys: Array, image_bits: Array) -> int:
+@borrowing
+def list_self_links(links: Array, first: int, keys: Array, image_bits: Array, images: Array) -> int:
     """Lists the links of `Geometry.self_links`, for rows that begin at `first`. Returns their number."""
-    images = np.empty(image_bits.shape[1], np.int64)
     count = 0
     for row in range(len(keys)):
         _find_images(images, keys[row], image_bits)
@@ -105,20 +107,28 @@ def _add_link(links: Array, count: int, parent: int, child: int, key: int, cell:
     return count + 1
 
 
-@kernel
+@borrowing
 def follow_links(
-    ranks: Array, links: Array, patterns: Array, group: Array, new_bit: int, half: int, tables: Array
+    ranks: Array,
+    links: Array,
+    patterns: Array,
+    group: Array,
+    new_bit: int,
+    half: int,
+    tables: Array,
+    link_by_place: Array,
 ) -> None:
     """Fills `ranks`. A link inserts the new bit into a pattern and permutes the bits. That is done by looking
     up the pattern's low and high halves, and the result's rank is looked up in the same way.
 
     tables[0], tables[1]    given: what a low and a high half add to a rank
     tables[2], tables[3]    working space: the images of a low and a high half, under the current link
+    link_by_place[place]    working space: a link under the identity that inserts its bit there, or -1
     """
     low_ranks, high_ranks, low_images, high_images = tables[0], tables[1], tables[2], tables[3]
     low = (1 << half) - 1
-    link_by_place = np.empty(64, np.int64)
-    link_by_place[:] = -1
+    for place in range(len(link_by_place)):
+        link_by_place[place] = -1
     for link in range(len(links)):
         key, played, g = links[link, KEY], links[link, CELL], group[links[link, SYMMETRY]]
 
@@ -155,11 +165,14 @@ def follow_links(
             ranks[link, i] = low_ranks[image & low] + high_ranks[image >> half]
 
 
-@kernel
-def masks_on(key: int, lines: Array) -> Array:
-    """The lines that lie on a shard's cells. For each: the bits of a pattern to look at, what they must
-    be, and the status that the entry then has."""
-    masks = np.empty((len(lines), 3), np.uint32)
+def room_for_masks(lines: Array) -> Array:
+    return np.empty((len(lines), 3), np.uint32)
+
+
+@subroutine
+def list_masks(masks: Array, key: int, lines: Array) -> int:
+    """Lists the lines that lie on a shard's cells, and returns their number. For each, `masks` gets the bits
+    of a pattern to look at, what they must be, and the status that the entry then has."""
     count = 0
     for line in range(len(lines)):
         if lines[line, CELLS] & key == lines[line, CELLS]:
@@ -169,7 +182,7 @@ def masks_on(key: int, lines: Array) -> Array:
             masks[count, 1] = cells if lines[line, BIT] else ends
             masks[count, 2] = lines[line, STATUS]
             count += 1
-    return masks[:count]
+    return count
 
 
 @subroutine
@@ -182,21 +195,21 @@ def _among(key: int, cells: int) -> int:
     return mask
 
 
-@kernel
-def mark_endings(status: Array, keys: Array, patterns: Array, lines: Array) -> None:
+@borrowing
+def mark_endings(status: Array, keys: Array, patterns: Array, lines: Array, masks: Array) -> None:
     """Sets the status of each reached entry that has a line. Of several lines, the last counts."""
     for row in range(len(keys)):
-        masks = masks_on(keys[row], lines)
+        count = list_masks(masks, keys[row], lines)
         for begin in range(0, len(patterns), CHUNK):
             entries, chunk = status[row, begin : begin + CHUNK], patterns[begin : begin + CHUNK]
-            for line in range(len(masks)):
+            for line in range(count):
                 looked_at, needed, ended = masks[line, 0], masks[line, 1], np.uint8(masks[line, 2])
                 for i in range(len(chunk)):
                     made = np.uint32(chunk[i] & looked_at) == needed and entries[i] != UNREACHED
                     entries[i] = ended if made else entries[i]
 
 
-@kernel
+@borrowing
 def spread_reach(children: Array, parents: Array, links: Array, ranks: Array, offset: int) -> None:
     """The children of running entries become RUNNING, until `mark_endings` has seen them."""
     for link in range(len(links)):
@@ -205,7 +218,7 @@ def spread_reach(children: Array, parents: Array, links: Array, ranks: Array, of
             child[np.uint32(ranks[link, i])] |= parent[i] == RUNNING
 
 
-@kernel
+@borrowing
 def push_digits(
     children: Array, parents: Array, links: Array, ranks: Array, offset: int, factors: Array
 ) -> None:
@@ -218,7 +231,7 @@ def push_digits(
                 child[ranks[link, i]] += parent[i] * factor
 
 
-@kernel
+@borrowing
 def pull_digits(parents: Array, children: Array, links: Array, ranks: Array, offset: int) -> None:
     """Adds one digit of each child's vector to its parent's. The first axis is the place in the vector."""
     for place in range(len(children)):
@@ -228,7 +241,7 @@ def pull_digits(parents: Array, children: Array, links: Array, ranks: Array, off
                 parent[i] += child[np.uint32(ranks[link, i])]
 
 
-@kernel
+@borrowing
 def pull_scores(parents: Array, children: Array, links: Array, ranks: Array, offset: int, flip: int) -> None:
     """Raises each parent's score to its child's times `flip`, which is -1 if the turn passes."""
     for link in range(len(links)):
@@ -237,7 +250,7 @@ def pull_scores(parents: Array, children: Array, links: Array, ranks: Array, off
             parent[i] = max(parent[i], flip * child[np.uint32(ranks[link, i])])
 
 
-@kernel
+@borrowing
 def count_kinds(counts: Array, kinds: Array) -> None:
     """Fills counts[row, kind - 1] with the row's entries of each kind. Kind 0 is not counted."""
     for row in range(len(kinds)):
@@ -249,7 +262,7 @@ def count_kinds(counts: Array, kinds: Array) -> None:
             counts[row, kind] = count
 
 
-@kernel
+@borrowing
 def sum_and_stop(sums: Array, digits: Array, status: Array) -> None:
     """Fills sums[row, ending], for one digit of the weights. It then clears the weights of the entries that
     have a line, since those games go no further."""

@@ -51,6 +51,7 @@ class ChildRanker:
         self._new_bits = geometry.new_bits[depth] if child_depth > depth else [0]
         self._half = (child_depth + 1) // 2  # the bits in the low half of a pattern
         self._tables = _rank_tables(self._half, geometry.ones[child_depth])
+        self._link_by_place = np.empty(depth + 1, np.int64)
         self._scratch = np.empty(_BATCH, np.int32)
 
     def batches(self, links: Array) -> Iterator[Batch]:
@@ -67,9 +68,8 @@ class ChildRanker:
                     if self._has_one_child:
                         ranks.fill(0)
                     else:
-                        follow_links(
-                            ranks, some, patterns, self._group, self.new_bit, self._half, self._tables
-                        )
+                        tables = self._tables, self._link_by_place
+                        follow_links(ranks, some, patterns, self._group, new_bit, self._half, *tables)
                     yield Batch(some, ranks, offset)
 
 

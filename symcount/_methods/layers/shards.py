@@ -90,10 +90,11 @@ class Geometry:
 
     def self_links(self, keys: Array) -> Array:
         """A link from each shard to itself, for each symmetry but the identity that keeps its key."""
+        images = np.empty(len(self.group), np.int64)
         found = []
         for first, part in self._in_parts(keys):
             links = np.empty((len(part) * len(self.group), LINK_FIELDS), np.int64)
-            found.append(links[: list_self_links(links, first, part, self._image_bits)].copy())
+            found.append(links[: list_self_links(links, first, part, self._image_bits, images)].copy())
         return _joined(found)
 
     def expand(self, keys: Array, running: Array, every_symmetry: bool) -> tuple[Array, Array]:
@@ -104,11 +105,12 @@ class Geometry:
         for whichever image is looked up, so it needs a link for `every_symmetry`.
         """
         most_links = len(self.supports) * (len(self.group) if every_symmetry else 1)
+        images = np.empty(len(self.group), np.int64)
         found = []
         for first, part in self._in_parts(keys):
             links = np.empty((len(part) * most_links, LINK_FIELDS), np.int64)
             count = list_links(
-                links, first, part, running[first:], self.supports, self._image_bits, every_symmetry
+                links, first, part, running[first:], self.supports, self._image_bits, every_symmetry, images
             )
             found.append(links[:count].copy())
         links = _joined(found)

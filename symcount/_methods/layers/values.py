@@ -14,10 +14,10 @@ import numpy as np
 
 from symcount._contract.solver import sign
 from symcount._methods.layers.blocks import Block, batches, count_kinds, count_positions
-from symcount._methods.layers.kernels import CHILD, CHUNK, PARENT, masks_on
+from symcount._methods.layers.kernels import CHILD, CHUNK, PARENT, list_masks, room_for_masks
 from symcount._methods.layers.ranks import patterns_at
 from symcount._rules.rules import NO_LINE, WINNING_LINE
-from symcount._runtime.kernels import kernel
+from symcount._runtime.kernels import borrowing, kernel
 from symcount._runtime.tasks import Array, Result, StoredArray
 
 NO_POSITION, LOSS, DRAW, WIN = range(4)
@@ -35,13 +35,16 @@ def value(block: Block, *children: StoredArray, finals: Sequence[int], classes: 
         _pull_values(values, child, *batch)
 
     (last_mover,) = geometry.new_bits[block.depth - 1] if block.depth else [0]
+    last_movers_lines, others_lines = geometry.lines([last_mover]), geometry.lines([1 - last_mover])
     _apply_lines(
         values,
         block.keys,
         patterns_at(geometry, block.depth),
-        geometry.lines([last_mover]),
-        geometry.lines([1 - last_mover]),
+        last_movers_lines,
+        others_lines,
         DRAW + sign(finals[WINNING_LINE]),
+        room_for_masks(last_movers_lines),
+        room_for_masks(others_lines),
         np.empty(CHUNK, np.uint32),
     )
     # Read four entries as one word, and shift the two bits of each down into its lowest byte.
@@ -68,7 +71,7 @@ def _pull_values(parents: Array, children: Array, links: Array, ranks: Array, of
             parent[i] = max(parent[i], np.uint8(LOSS + WIN - (one & 3)))
 
 
-@kernel
+@borrowing
 def _apply_lines(
     values: Array,
     keys: Array,
@@ -76,26 +79,30 @@ def _apply_lines(
     last_movers_lines: Array,
     others_lines: Array,
     facing_a_line: int,
+    last_movers: Array,
+    others: Array,
     shared: Array,
 ) -> None:
     """Gives each board with a line the value `facing_a_line`, or NO_POSITION.
 
-    `shared` is working space: for each entry of a chunk, the cells that all the last mover's lines share.
+    The last three arguments are working space: the masks of each side's lines and, for each entry of a chunk,
+    the cells that all the last mover's lines share.
     """
     for row in range(len(keys)):
-        last_movers, others = masks_on(keys[row], last_movers_lines), masks_on(keys[row], others_lines)
+        last_movers_count = list_masks(last_movers, keys[row], last_movers_lines)
+        others_count = list_masks(others, keys[row], others_lines)
         for begin in range(0, len(patterns), CHUNK):
             entries, chunk = values[row, begin : begin + CHUNK], patterns[begin : begin + CHUNK]
-            if len(last_movers):
+            if last_movers_count:
                 for i in range(len(chunk)):
                     shared[i] = 0xFFFFFFFF
-            for line in range(len(last_movers)):
+            for line in range(last_movers_count):
                 mask, needed = last_movers[line, 0], last_movers[line, 1]
                 for i in range(len(chunk)):
                     if np.uint32(chunk[i] & mask) == needed:
                         shared[i] &= mask
                         entries[i] = facing_a_line if shared[i] else NO_POSITION
-            for line in range(len(others)):
+            for line in range(others_count):
                 mask, needed = others[line, 0], others[line, 1]
                 for i in range(len(chunk)):
                     entries[i] = NO_POSITION if np.uint32(chunk[i] & mask) == needed else entries[i]

@@ -60,6 +60,6 @@ PLANES = Method(
     allows=ANY_LINES | {"maker"},
     forecast=_cost_of,
     load=_load,
-    kernels=Kernels(__name__, __file__, compile_seconds=1.5),
+    kernels=Kernels(__name__, __file__, compile_seconds=0.7),
     unsuited=_unsuited,
 )

@@ -4,6 +4,9 @@
 
 Plane 0 has the boards that the last mover wins, and plane 1 those that the last mover does not lose. Sides 0
 and 1 are those of `Start.sides`.
+
+A first run spends far longer compiling than counting. So the kernels are bare loops, and Python makes and
+reshapes their arrays: Numba would compile its own `zeros`, `empty` and `reshape` for each use.
 """
 
 from __future__ import annotations
@@ -19,7 +22,7 @@ from symcount._contract.solver import sign
 from symcount._rules.rules import NO_LINE, WINNING_LINE
 from symcount._rules.start import Start
 from symcount._runtime.job import Job
-from symcount._runtime.kernels import count_ones, kernel, subroutine
+from symcount._runtime.kernels import borrowing, count_ones
 from symcount._runtime.tasks import Array
 
 _NO_MATRIX = np.zeros((0, 2, 0), np.int64)
@@ -131,28 +134,23 @@ def _line_planes(start: Start, side: int, rows: Half, columns: Half) -> Array:
     return _transposed(words[columns.sets[side]])
 
 
-@kernel
 def _intersect_subsets(table: Array) -> None:
     """Each set's entry becomes the AND of those of its subsets."""
-    for bit in range(count_ones(len(table) - 1)):
-        for smaller in range(len(table)):
-            table[smaller | 1 << bit] &= table[smaller]
+    for bit in range(len(table).bit_length() - 1):
+        by_bit = table.reshape(-1, 2, 1 << bit)
+        by_bit[:, 1] &= by_bit[:, 0]
 
 
-@kernel
 def _transposed(matrix: Array) -> Array:
     """It overwrites the matrix that it is given."""
     rows, _, words = matrix.shape
     transpose_squares(matrix.reshape(rows, 2 * words))
-    result = np.empty((64 * words, 2, rows // 64), np.int64)
-    for word in range(words):
-        for row in range(rows):
-            for plane in range(2):
-                result[64 * word + (row & 63), plane, row >> 6] = matrix[row, plane, word]
-    return result
+    # Each square then goes to its mirror image across the diagonal. A single copy would take long strides,
+    # and miss the cache. So the first copy brings together the words that the second one shuffles.
+    squares = matrix.reshape(rows // 64, 64 * 2, words).swapaxes(0, 1).copy()
+    return squares.transpose(2, 0, 1).copy().reshape(64 * words, 2, rows // 64)
 
 
-@kernel
 def _best_moves(by_row: Array, by_column: Array, row_children: Array, column_children: Array) -> Array:
     """The OR, over all moves, of the next ply's planes: where the mover can win, and can avoid losing.
 
@@ -166,17 +164,18 @@ def _best_moves(by_row: Array, by_column: Array, row_children: Array, column_chi
     return matrix
 
 
-@subroutine
+@borrowing
 def _add_children(parents: Array, later: Array, children: Array) -> None:
     for row in range(len(children)):
-        for child in children[row]:
+        for cell in range(children.shape[1]):
+            child = children[row, cell]
             if child != _PADDING:
                 for word in range(parents.shape[2]):
                     parents[row, 0, word] |= later[child, 0, word]
                     parents[row, 1, word] |= later[child, 1, word]
 
 
-@kernel
+@borrowing
 def _apply_lines(
     matrix: Array,
     last_movers_lines: Array,
@@ -191,7 +190,6 @@ def _apply_lines(
     `facing_a_line`. Adds to `figures` the positions that the mover loses, draws and wins."""
     if_ended_wins = _ALL if facing_a_line > 0 else 0
     if_ended_holds = _ALL if facing_a_line >= 0 else 0
-    positions = held = won = 0  # to *hold* is to win or draw
     for row in range(len(matrix)):
         last_movers, movers = last_movers_sets[row], movers_sets[row]
         if last_movers == _PADDING:
@@ -201,11 +199,9 @@ def _apply_lines(
             running = mover_has_no_line & last_movers_lines[last_movers, 0, first_word + word]
             ended = mover_has_no_line & last_movers_lines[last_movers, 1, first_word + word]
             wins = (running & matrix[row, 0, word]) | (ended & if_ended_wins)
-            holds = (running & matrix[row, 1, word]) | (ended & if_ended_holds)
+            holds = (running & matrix[row, 1, word]) | (ended & if_ended_holds)  # wins or draws
             matrix[row, 0, word], matrix[row, 1, word] = ~holds, ~wins  # as the last mover sees them
-            positions += count_ones(running | ended)
-            held += count_ones(holds)
-            won += count_ones(wins)
-    figures[0] += positions - held
-    figures[1] += held - won
-    figures[2] += won
+            # Sums in local variables would have LLVM vectorize this loop, which is slow to compile.
+            figures[0] += count_ones((running | ended) & ~holds)
+            figures[1] += count_ones(holds & ~wins)
+            figures[2] += count_ones(wins)
