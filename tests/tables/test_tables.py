@@ -71,6 +71,12 @@ def neighbours(board):
     return [board[:cell] + mark + board[cell + 1 :] for cell in range(len(board)) for mark in marks[cell]]
 
 
+def test_the_dense_store_with_more_symmetries_than_a_vector_holds_and_more_cells_than_a_byte():
+    case = grid((2, 5), 3, wrap=True)
+    assert len(case.game.symmetries) == 20
+    assert_right(solved_table(case.game, engine=Engine("layers")), case)
+
+
 @settings(max_examples=40)
 @given(cases(max_empty=5), st.data())
 def test_a_table_agrees_with_the_oracle_before_and_after_saving(tmp_path_factory, case, data):
