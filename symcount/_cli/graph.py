@@ -76,10 +76,10 @@ def _find(model: Model, args: Namespace, engine: Engine) -> Findings:
 
 def _doubt_about(findings: Findings, args: Namespace) -> str | None:
     """Rules that make a game in which nothing happens are allowed, but most likely they hold a mistake."""
-    start = findings.graph.model.board(findings.graph.model.start)
-    after_a_move = [board for move in findings.openings for board in move.boards]
     if args.max_ply == 0:
         return None
+    start = findings.graph.model.board(findings.graph.model.start)
+    after_a_move = [board for move in findings.openings for board in move.boards]
     if not after_a_move:
         return (
             "the game is over at the start. Does `outcome` return None while play goes on? "

@@ -6,6 +6,8 @@ from typing import Any
 
 from aiohttp import web
 
+from symcount._views.json_keys import refusing_repeats
+
 _KEYS = ("game", "moves")
 _ENCODINGS = ("identity", "gzip", "deflate")
 _SECONDS_TO_SEND = 10
@@ -16,7 +18,7 @@ async def read_body(request: web.Request) -> Any:
     if request.query_string:
         raise _refusal(f"the request takes nothing in its address; send a body such as {_EXAMPLE}")
     try:
-        body = json.loads(await _bytes_of(request), object_pairs_hook=_without_repeats)
+        body = json.loads(await _bytes_of(request), object_pairs_hook=refusing_repeats(_repeated))
     except (ValueError, RecursionError):
         raise _refusal(f"the request must be JSON, such as {_EXAMPLE}") from None
     for key in body if isinstance(body, dict) else ():
@@ -43,13 +45,8 @@ async def _bytes_of(request: web.Request) -> bytes:
         raise _refusal("the connection closed before the request was whole") from None
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in fields:
-            raise _refusal(f"the request has the key {_quoted(key)} twice")
-        fields[key] = value
-    return fields
+def _repeated(key: str) -> Exception:
+    return _refusal(f"the request has the key {_quoted(key)} twice")
 
 
 def _quoted(key: str) -> str:

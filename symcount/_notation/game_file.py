@@ -19,6 +19,7 @@ from symcount._rules.play import Play
 from symcount._rules.rules import DEFAULTS, Rules
 from symcount._rules.start import Start
 from symcount._rules.text import board_text
+from symcount._views.json_keys import refusing_repeats
 from symcount._views.wording import in_a_game_file
 
 VERSION = 3
@@ -101,7 +102,7 @@ def _parse(text: str) -> object:
         raise InvalidGameError(f"the game file is empty; it should hold JSON such as {_EXAMPLE}")
     try:
         return json.loads(
-            text, object_pairs_hook=_without_duplicates, parse_int=_bounded_int, parse_float=_number
+            text, object_pairs_hook=refusing_repeats(_repeated), parse_int=_bounded_int, parse_float=_number
         )
     except json.JSONDecodeError as fault:
         line = text.split("\n")[fault.lineno - 1]
@@ -115,13 +116,8 @@ def _parse(text: str) -> object:
         raise InvalidGameError("the game file is nested too deeply to be a game") from None
 
 
-def _without_duplicates(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    fields: dict[str, object] = {}
-    for key, value in pairs:
-        if key in fields:
-            raise InvalidGameError(f"the game file gives {brief(key)} twice; keep one")
-        fields[key] = value
-    return fields
+def _repeated(key: str) -> Exception:
+    return InvalidGameError(f"the game file gives {brief(key)} twice; keep one")
 
 
 def _bounded_int(digits: str) -> int:

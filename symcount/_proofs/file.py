@@ -21,6 +21,7 @@ from symcount._notation.game_file import read_game, write_game
 from symcount._proofs import ALLOWS
 from symcount._rules.start import Move, Start
 from symcount._rules.symmetry import Permutation
+from symcount._views.json_keys import refusing_repeats
 
 FORMAT = "symcount proof"
 VERSION = 1
@@ -168,7 +169,7 @@ def _take_header(text: bytearray, path: str) -> dict[str, Any]:
     if end > MAX_LINE_BYTES:
         raise _too_long(path)
     try:
-        header = json.loads(text[:end], object_pairs_hook=_without_repeats)
+        header = json.loads(text[:end], object_pairs_hook=refusing_repeats(ValueError))
     except (ValueError, RecursionError) as error:
         raise _no_proof(path) from error
     if not isinstance(header, dict) or header.get("format") != FORMAT:
@@ -182,12 +183,6 @@ def _take_header(text: bytearray, path: str) -> dict[str, Any]:
         raise _no_proof(path, "its header is not as symcount writes one")
     del text[:end]
     return header
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(fields := dict(pairs)) < len(pairs):
-        raise ValueError("a key comes twice")
-    return fields
 
 
 def _start_of(game: Any, path: str) -> Start:

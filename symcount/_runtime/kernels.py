@@ -40,6 +40,7 @@ __all__ = [
     "intrinsic",
     "ir",
     "kernel",
+    "lowest_bit",
     "prefetch",
     "subroutine",
     "types",
@@ -82,6 +83,12 @@ def inlined(function: Function) -> Function:
 def count_ones(_: Any, word: Any) -> Any:
     """`int.bit_count` of a 64-bit word, which Numba lacks."""
     return types.int64(types.int64), lambda _, builder, __, given: builder.ctpop(given[0])
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def lowest_bit(_: Any, word: Any) -> Any:
+    """The index of the lowest 1 in a 64-bit word, or 64 if it has none."""
+    return types.int64(types.int64), lambda _, builder, __, given: builder.cttz(given[0], cgutils.false_bit)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

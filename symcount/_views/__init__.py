@@ -33,9 +33,10 @@ For the streams of rows that `export` and `label` write:
     text_files      writes CSV, JSON and aligned tables, and reads their rows back
     array_files     writes Parquet and NPZ
 
-The whole package uses these three:
+The whole package uses these:
 
     wording         how a message spells an argument, in Python, in a command or in a game file
+    json_keys       refuses JSON that gives a key twice
     progress        the progress bar
     whole_file      writes a file whole or not at all, and cleans up when the process ends
 """

@@ -14,6 +14,7 @@ To read, in this order:
     functions.py    how a user's function is compiled, with rewriting.py, generators.py, arithmetic.py and
                     unrolling.py
     board_type.py   `Board` in machine code; constants.py does the same for lists, sets and dicts
+    iteration.py    `for` and `len` over either of those
     kernels.py      images, the check of the symmetries, and the hash table of numbering.py
     words.py        the steps of those kernels
     llvm.py         small steps that these files share when they write LLVM's instructions

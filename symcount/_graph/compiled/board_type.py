@@ -13,7 +13,6 @@ from typing import Any
 
 from numba import types
 from numba.core import cgutils
-from numba.core.imputils import RefType, iternext_impl
 from numba.core.typing.templates import AttributeTemplate, bound_function
 from numba.extending import (
     infer_getattr,
@@ -26,6 +25,7 @@ from numba.extending import (
 )
 
 from symcount._graph.board import WORD_BITS, Field, Layout
+from symcount._graph.compiled.iteration import Indexed
 from symcount._graph.compiled.llvm import WORD, constant_words, require
 from symcount._graph.rules import UNFINISHED
 
@@ -37,7 +37,9 @@ class SinkFullError(Exception):
     """The sink has no room for another board."""
 
 
-class BoardType(types.IterableType):  # type: ignore[misc]
+class BoardType(Indexed):
+    item = types.int64
+
     def __init__(self, layout: Layout) -> None:
         self.fields = tuple(Field(*field) for field in layout.fields.values())
         self.turn = layout.turn
@@ -52,15 +54,11 @@ class BoardType(types.IterableType):  # type: ignore[misc]
     def mangling_args(self) -> object:
         return f"Board{self._code}", ()
 
-    @property
-    def iterator_type(self) -> Any:
-        return _BoardIteratorType(self)
+    def emit_length(self, context: Any, builder: Any, value: Any) -> Any:
+        return WORD(len(self.fields))
 
-
-class _BoardIteratorType(types.SimpleIteratorType):  # type: ignore[misc]
-    def __init__(self, board: BoardType) -> None:
-        self.board = board
-        super().__init__(f"iterator of Board{board._code}", types.int64)
+    def emit_item(self, context: Any, builder: Any, value: Any, index: Any) -> Any:
+        return _read(builder, self, value, index)
 
 
 @register_model(BoardType)
@@ -70,13 +68,6 @@ class _BoardModel(models.StructModel):  # type: ignore[misc]
         super().__init__(
             manager, board, [*words, ("moves_again", types.boolean), ("sink", types.CPointer(types.int64))]
         )
-
-
-@register_model(_BoardIteratorType)
-class _BoardIteratorModel(models.StructModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, iterator: _BoardIteratorType) -> None:
-        members = [("board", iterator.board), ("index", types.EphemeralPointer(types.int64))]
-        super().__init__(manager, iterator, members)
 
 
 # What has which type.
@@ -105,11 +96,6 @@ def _type_getitem(_: Any) -> Any:
     return lambda board, index: (
         types.int64 if isinstance(board, BoardType) and isinstance(index, types.Integer) else None
     )
-
-
-@type_callable(len)  # type: ignore[untyped-decorator]
-def _type_len(_: Any) -> Any:
-    return lambda board: types.int64 if isinstance(board, BoardType) else None
 
 
 @type_callable(operator.eq)  # type: ignore[untyped-decorator]
@@ -158,11 +144,6 @@ def _turn(context: Any, builder: Any, kind: BoardType, board: Any) -> Any:
     return builder.lshr(builder.extract_value(board, kind.words - 1), WORD(kind.turn.shift % WORD_BITS))
 
 
-@lower_builtin(len, BoardType)  # type: ignore[untyped-decorator]
-def _len(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return WORD(len(signature.args[0].fields))
-
-
 @lower_builtin(operator.eq, BoardType, BoardType)  # type: ignore[untyped-decorator]
 def _equal(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     equal = cgutils.true_bit
@@ -175,27 +156,6 @@ def _equal(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 @lower_builtin(operator.ne, BoardType, BoardType)  # type: ignore[untyped-decorator]
 def _unequal(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.not_(_equal(context, builder, signature, arguments))
-
-
-@lower_builtin("getiter", BoardType)  # type: ignore[untyped-decorator]
-def _iterate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    iterator = context.make_helper(builder, signature.return_type)
-    iterator.board = arguments[0]
-    iterator.index = cgutils.alloca_once_value(builder, WORD(0))
-    return iterator._getvalue()
-
-
-@lower_builtin("iternext", _BoardIteratorType)  # type: ignore[untyped-decorator]
-@iternext_impl(RefType.UNTRACKED)  # type: ignore[untyped-decorator]
-def _next_value(context: Any, builder: Any, signature: Any, arguments: Any, result: Any) -> None:
-    iterator = context.make_helper(builder, signature.args[0], arguments[0])
-    kind = signature.args[0].board
-    index = builder.load(iterator.index)
-    goes_on = builder.icmp_signed("<", index, WORD(len(kind.fields)))
-    result.set_valid(goes_on)
-    with builder.if_then(goes_on):
-        result.yield_(_read(builder, kind, iterator.board, index))
-        builder.store(builder.add(index, WORD(1)), iterator.index)
 
 
 def _read(builder: Any, kind: BoardType, board: Any, index: Any) -> Any:

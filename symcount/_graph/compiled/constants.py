@@ -18,11 +18,9 @@ from typing import Any
 
 import numpy as np
 from numba import types
-from numba.core import cgutils
-from numba.core.imputils import RefType, iternext_impl
 from numba.extending import intrinsic, lower_builtin, models, overload, register_model, type_callable
 
-from symcount._graph.compiled.board_type import BoardType
+from symcount._graph.compiled.iteration import Indexed
 from symcount._graph.compiled.llvm import WORD, constant_words, require
 
 COLLECTIONS = (list, tuple, range, set, frozenset, dict)
@@ -47,7 +45,7 @@ def loader_of(value: Collection[Any]) -> Any:
     return intrinsic(constant)
 
 
-class _Collection(types.IterableType):  # type: ignore[misc]
+class _Collection(Indexed):
     """`stride` is the words from one item to the next."""
 
     def __init__(self, name: str, item: Any, stride: int) -> None:
@@ -55,9 +53,12 @@ class _Collection(types.IterableType):  # type: ignore[misc]
         self.stride = stride
         super().__init__(name)
 
-    @property
-    def iterator_type(self) -> Any:
-        return _Iterator(self)
+    def emit_length(self, context: Any, builder: Any, value: Any) -> Any:
+        return context.make_helper(builder, self, value).length
+
+    def emit_item(self, context: Any, builder: Any, value: Any, index: Any) -> Any:
+        collection = context.make_helper(builder, self, value)
+        return _load(context, builder, self.item, _address(builder, self, collection, index))
 
 
 class ConstantList(_Collection):
@@ -74,12 +75,6 @@ class ConstantDict(_Collection):
     def __init__(self, key: Any, value: Any) -> None:
         self.value = value
         super().__init__(f"constant dict from {key} to {value}", key, _size(key) + _size(value))
-
-
-class _Iterator(types.SimpleIteratorType):  # type: ignore[misc]
-    def __init__(self, collection: _Collection) -> None:
-        self.collection = collection
-        super().__init__(f"iterator of {collection}", collection.item)
 
 
 def _common_type(values: Sequence[Any]) -> Any:
@@ -163,45 +158,6 @@ class _CollectionModel(models.StructModel):  # type: ignore[misc]
         super().__init__(manager, kind, [("items", types.CPointer(types.int64)), ("length", types.int64)])
 
 
-@register_model(_Iterator)
-class _IteratorModel(models.StructModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, kind: _Iterator) -> None:
-        members = [("collection", kind.collection), ("index", types.EphemeralPointer(types.int64))]
-        super().__init__(manager, kind, members)
-
-
-@lower_builtin("getiter", _Collection)  # type: ignore[untyped-decorator]
-def _iterate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    iterator = context.make_helper(builder, signature.return_type)
-    iterator.collection = arguments[0]
-    iterator.index = cgutils.alloca_once_value(builder, WORD(0))
-    return iterator._getvalue()
-
-
-@lower_builtin("iternext", _Iterator)  # type: ignore[untyped-decorator]
-@iternext_impl(RefType.UNTRACKED)  # type: ignore[untyped-decorator]
-def _next_item(context: Any, builder: Any, signature: Any, arguments: Any, result: Any) -> None:
-    kind = signature.args[0].collection
-    iterator = context.make_helper(builder, signature.args[0], arguments[0])
-    collection = context.make_helper(builder, kind, iterator.collection)
-    index = builder.load(iterator.index)
-    goes_on = builder.icmp_signed("<", index, collection.length)
-    result.set_valid(goes_on)
-    with builder.if_then(goes_on):
-        result.yield_(_load(context, builder, kind.item, _address(builder, kind, collection, index)))
-        builder.store(builder.add(index, WORD(1)), iterator.index)
-
-
-@type_callable(len)  # type: ignore[untyped-decorator]
-def _type_len(_: Any) -> Any:
-    return lambda collection: types.int64 if isinstance(collection, _Collection) else None
-
-
-@lower_builtin(len, _Collection)  # type: ignore[untyped-decorator]
-def _len(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return context.make_helper(builder, signature.args[0], arguments[0]).length
-
-
 @type_callable(operator.getitem)  # type: ignore[untyped-decorator]
 def _type_getitem(_: Any) -> Any:
     return lambda items, index: (
@@ -218,7 +174,7 @@ def _getitem(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         builder.icmp_signed("<", index, WORD(0)), builder.add(index, collection.length), index
     )
     require(context, builder, builder.icmp_unsigned("<", index, collection.length), IndexError)
-    return _load(context, builder, kind.item, _address(builder, kind, collection, index))
+    return kind.emit_item(context, builder, arguments[0], index)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -249,7 +205,7 @@ def _contains(collection: Any, item: Any) -> Any:
                 return True
         return False
 
-    return contains if isinstance(collection, _Collection | BoardType) else None
+    return contains if isinstance(collection, Indexed) else None
 
 
 @overload(bool)  # type: ignore[untyped-decorator]

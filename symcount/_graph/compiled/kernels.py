@@ -15,12 +15,11 @@ from symcount._graph.compiled.words import (
     hash_of,
     keep_least,
     load_tile,
-    lowest_bit,
     store_tile,
     words_on_stack,
     xor_tile,
 )
-from symcount._runtime.kernels import borrowing, prefetch
+from symcount._runtime.kernels import borrowing, lowest_bit, prefetch
 from symcount._runtime.tasks import Array
 
 _NUMBER_BITS = 32

@@ -21,11 +21,6 @@ _ODD = 0x9E3779B97F4A7C15 - (1 << 64)
 _constant_last: Callable[[Any], Any] = intrinsic(prefer_literal=True)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def lowest_bit(_: Any, word: Any) -> Any:
-    return types.int64(types.int64), lambda _, builder, __, given: builder.cttz(given[0], cgutils.true_bit)
-
-
 @_constant_last
 def words_on_stack(_: Any, count: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -68,16 +68,6 @@ def prefetch(_: Any, address: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def lowest_bit(_: Any, word: Any) -> Any:
-    """The index of the lowest 1."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], ir.IntType(1)(0))
-
-    return _WORD(_WORD), emit
-
-
-@intrinsic  # type: ignore[untyped-decorator]
 def unsigned_shift(_: Any, word: Any, places: Any) -> Any:
     """`word >> places`, but it brings in zeros whatever the sign."""
 

@@ -21,9 +21,9 @@ from symcount._methods.search.breaker.hypergraph import (
 from symcount._methods.search.breaker.pairing import find_pairing
 from symcount._methods.search.breaker.table import key_of, look_up, remember, start_fetching
 from symcount._methods.search.control import NO, UNKNOWN, YES, ZERO, Record, busy_slot, must_stop
-from symcount._methods.search.intrinsics import add_to_hash, load, lowest_bit, store
+from symcount._methods.search.intrinsics import add_to_hash, load, store
 from symcount._methods.search.table import make_bound, work_of
-from symcount._runtime.kernels import borrowing, count_ones, subroutine
+from symcount._runtime.kernels import borrowing, count_ones, lowest_bit, subroutine
 
 _ANSWERS_EVALUATED = 10  # with no search, before any answer is searched
 _NODES_PER_EVALUATION = 12  # an evaluation takes as long as so many nodes of negamax

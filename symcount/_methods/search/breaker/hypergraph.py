@@ -17,8 +17,7 @@ player.
 import numpy as np
 
 from symcount._methods.search.control import CONTROL_FIELDS, Record
-from symcount._methods.search.intrinsics import lowest_bit
-from symcount._runtime.kernels import count_ones, subroutine
+from symcount._runtime.kernels import count_ones, lowest_bit, subroutine
 
 MOST_CELLS = 64
 MOST_SETS = 120  # an entry of the table has so many bits for lines

@@ -7,8 +7,7 @@ groups compete for too few cells, one is split in two, since each half shares mo
 
 from symcount._methods.search.breaker.hypergraph import note_pair
 from symcount._methods.search.control import Record
-from symcount._methods.search.intrinsics import lowest_bit
-from symcount._runtime.kernels import count_ones, subroutine
+from symcount._runtime.kernels import count_ones, lowest_bit, subroutine
 
 
 @subroutine
