@@ -19,7 +19,7 @@ from symcount._views.wording import size_text
 
 # Each guard waits a little longer than the one before it, which can then speak first.
 _CLOCK_GRACE = 0.3  # seconds
-_WATCHDOG_GRACE = 1.0  # seconds, after a twentieth of the limit
+_WATCHDOG_GRACE = 1.0  # seconds, to which a twentieth of the limit is added
 _MEMORY_TOLERANCE = 1.2
 _LEAST_MEMORY = 300 << 20  # Python and Numba need most of this, so a lower limit bounds only the tables
 

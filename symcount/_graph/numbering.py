@@ -40,7 +40,7 @@ class GrowingArray:
         return self._array
 
     def bytes_with(self, more: int) -> int:
-        """The memory that it takes once so many rows are added."""
+        """The memory that it takes once `more` rows are added."""
         return self._room_with(more) * self._row_bytes
 
     def _room_with(self, more: int) -> int:
@@ -67,5 +67,5 @@ class Numbering:
         return np.array([self._numbers[code] for code in codes], np.int32)
 
     def bytes_with(self, more: int) -> int:
-        """The most memory that it takes while so many boards are numbered."""
+        """The most memory that it takes while `more` boards are numbered."""
         return self.boards.bytes_with(more) + (len(self) + more) * _DICT_ENTRY_BYTES

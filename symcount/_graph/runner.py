@@ -23,15 +23,15 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-# Compiling takes a second or two. It pays once Python has so many boards ahead of it, or has taken so long.
+# Compiling takes a second or two. It pays once the boards to come, or the time spent, pass one of these.
 BOARDS_WORTH_COMPILING = 200_000
 SECONDS_WORTH_COMPILING = 3.0
 
 _PYTHON_BATCH = 256
 _BATCH_WORDS = 1 << 19  # of the boards that the rules give for a batch, which should stay in the cache
-_ALL_CHECKED = 1024  # a search is checked in full for so many classes, and after that by samples
-_TRUSTED_SHARE = 64  # with `trust_symmetries`, one class in so many is checked
-_ASKED_AGAIN_SHARE = 32  # in Python, the rules are asked again about one class in so many
+_ALL_CHECKED = 1024  # the first classes of a search, which are all checked; the later ones are sampled
+_CLASSES_PER_CHECK = 64  # of the symmetries, with `trust_symmetries`
+_CLASSES_PER_REPEAT = 32  # in Python, the rules are asked a second time about one class of these
 
 
 class StartAgainError(Exception):
@@ -120,12 +120,12 @@ class Runner:
     def _checked(self, boards: Array) -> int:
         """For how many of these boards the symmetries are checked."""
         is_sampled = self._trusting and self._classes_done >= _ALL_CHECKED
-        return len(boards) // _TRUSTED_SHARE + 1 if is_sampled else len(boards)
+        return len(boards) // _CLASSES_PER_CHECK + 1 if is_sampled else len(boards)
 
     def _in_python(self, boards: Array) -> Expansion:
         with checking(self._resources.deadline.check):
             expansion = expand(self._model, self._symmetries, boards, self._checked(boards))
-            rows = range(0, len(boards), _ASKED_AGAIN_SHARE if self._classes_done >= _ALL_CHECKED else 1)
+            rows = range(0, len(boards), _CLASSES_PER_REPEAT if self._classes_done >= _ALL_CHECKED else 1)
             code = first_disagreement(self._model, self._symmetries, boards, expansion, rows)
         if code is not None:
             raise inconstant(Board(self._model._layout, code))
@@ -143,7 +143,7 @@ class Runner:
             reason = (
                 str(trouble)
                 if isinstance(trouble, RulesRaisedError)
-                else "they broke a symmetry that Python keeps"
+                else "compiled, they broke a symmetry that they keep in Python"
             )
         else:
             row = self._classes_done * 7919 % len(boards)  # by a prime, so that the rows vary
@@ -151,7 +151,9 @@ class Runner:
             if code is None:
                 return expansion
             ask_twice(self._model, code)
-            reason = f"compiled, they gave another answer for {Board(self._model._layout, code)!r}"
+            reason = (
+                f"compiled, they gave another answer than in Python for {Board(self._model._layout, code)!r}"
+            )
         self._stay_in_python(reason)
         raise StartAgainError
 

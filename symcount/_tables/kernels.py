@@ -1,8 +1,11 @@
 """Looks boards up in the dense store.
 
+A *shard* holds the boards that have the same played cells. Within it a board is a *pattern*, with a 1 for
+each played cell that is the first side's. Its *rank* is its place among the patterns with as many 1s.
+
     moved[i, set, symmetry]  the image of a set of cells among the four from cell 4i, as bits
     index[slot]              a hash table of (a shard's KEY, where its scores BEGIN). A free slot is VACANT
-    ranks[place, ones, bits] what a pattern's eight bits from `place` on add to its rank, after so many 1s
+    ranks[place, seen, bits] the part of a rank due to eight `bits` at `place`, with `seen` 1s before them
     ones[depth]              the first side's marks on a board, or ANY
     images[0 or 1, symmetry] scratch space: the image of the played cells, and of the first side's cells
 
@@ -99,21 +102,21 @@ def find_images(images: Array, played: int, firsts: int, moved: Array) -> None:
 
 
 @inlined
-def least_image(images: Array, moved: Array, four: int, added: int, new_bit: int) -> tuple[int, int]:
+def least_image(images: Array, moved: Array, group: int, added: int, new_bit: int) -> tuple[int, int]:
     """The least key of the board in `images`, and the first side's cells in the image that has that key.
 
-    The board first gets a mark on the set `added`, among the cells from 4 * `four` on. It is the first side's
-    mark if `new_bit` is 1.
+    The board may first get one more mark. The cells are in groups of four, and `added` has a bit for the new
+    mark's cell within its `group`. That mark is the first side's if `new_bit` is 1.
     """
     order = moved.shape[2]
-    at = (16 * four + added) * order
+    at = (16 * group + added) * order
     key, least = least_lane(load(images, 0) | load(moved, at))
     for g in range(LANES, order, LANES):
         other, lane = least_lane(load(images, g) | load(moved, at + g))
         if other < key:
             key, least = other, g + lane
     symmetry = np.uint64(least)
-    return key, images[1, symmetry] | moved[np.uint64(four), np.uint64(added), symmetry] * new_bit
+    return key, images[1, symmetry] | moved[np.uint64(group), np.uint64(added), symmetry] * new_bit
 
 
 @inlined

@@ -3,8 +3,8 @@
 `policy_odds` gives the same answers for any players. This is faster, for three reasons:
 - The table numbers the positions already, so nothing is sorted and no move is stored.
 - A score tells whether the game is over, so no line is tested.
-- The chances are whole numbers of a fixed width. The start has a number that every choice on the way divides,
-  so each position shares its chance among its moves with no remainder.
+- The chances are whole numbers of a fixed width. The start's chance is a multiple of every product of the
+  numbers of moves on the way, so each position shares its chance among its moves with no remainder.
 
 Each of these players is known by its *sight*, the plies that it sees ahead. The random player sees none, and
 the perfect one sees to the end.
@@ -198,7 +198,7 @@ def _advance(
                 chosen += 1
 
         for move in range(chosen):
-            # Only a game that is already won scores more than its empty cells.
+            # A win scores 1 more than the cells left empty at its end, so here the game is already over.
             if abs(moves[move, _SCORE]) > empty_after or empty_after == 0:
                 moves[move, _ROW] = _FINISHED
                 continue

@@ -49,7 +49,9 @@ class LoopForGenerator(FunctionPass):  # type: ignore[misc]
             if callee.code.co_name == "<genexpr>":
                 _replace_by_loop(function, block, index, callee, may_be_returned=is_moves)
             elif callee.code.co_name == "<setcomp>":
-                raise errors.UnsupportedError("it takes no set comprehension; build a list", loc=callee.loc)
+                raise errors.UnsupportedError(
+                    "a set comprehension does not compile; build a list", loc=callee.loc
+                )
             else:
                 _inline(function, block, index, callee)
             function._definitions = build_definitions(function.blocks)
@@ -76,7 +78,7 @@ def _inline(function: Any, block: Any, index: int, callee: Any) -> list[tuple[in
     """Gives the new blocks with their labels. The first holds what came after the call."""
     code = callee.code
     if any(step.opname == "STORE_DEREF" and step.argval in code.co_freevars for step in dis.Bytecode(code)):
-        raise errors.UnsupportedError("it takes no `:=` in a comprehension", loc=callee.loc)
+        raise errors.UnsupportedError("`:=` in a comprehension does not compile", loc=callee.loc)
     cells = tuple(CellType(None) for _ in code.co_freevars)
     inner = run_frontend(FunctionType(code, function.func_id.func.__globals__, closure=cells))
     new_blocks: list[tuple[int, Any]]

@@ -37,7 +37,7 @@ def _set_limit(instructions: int) -> None:
 
 
 def _is_over_a_tuple(loop: Any, state: Any) -> bool:
-    """A tuple's length is known from the first, so a loop over one hides nothing."""
+    """A tuple's length is part of its type, so LLVM has unrolled this loop before it weighs an outer one."""
     steps = state.func_ir.blocks[loop.header].find_exprs("iternext")
     return any(isinstance(state.typemap[step.value.name], types.UniTupleIter) for step in steps)
 

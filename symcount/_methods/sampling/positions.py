@@ -4,8 +4,8 @@ That is rejection sampling. The games are independent, so the boards that are ke
 each has its chance under random play, given that the game got so far.
 
 If hardly any game lasts, the boards are drawn from their exact chances instead, where those can be listed.
-The choice rests on how many games lasted and never on their boards, so it biases nothing. Like the cuts into
-batches, it does not depend on the engine.
+The choice rests on how many games lasted and never on their boards, so it biases nothing. Nor does it depend
+on the threads or the limits of the `Engine`.
 """
 
 from functools import partial
@@ -95,7 +95,7 @@ def positions(start: Start, size: int, depth: int, seed: int, job: Job) -> tuple
 
 
 def _longest_game(start: Start) -> int:
-    """No game has more moves, though none may have so many."""
+    """An upper bound on the moves of a game. The longest game may be shorter."""
     return min(longest_without_a_line(start) + 1, len(start.empty)) if start.moves else 0
 
 
@@ -155,6 +155,7 @@ def _play_to(
 
     rows[game that lasted]:   cell 0, cell 1, ... | the ending
     """
+    # The move is written out here as in `odds._play`. As a shared function it made both over 30% slower.
     legal, counters = np.empty_like(first_legal), np.empty_like(first_counters)
     cells = len(first_board)
     played = kept = used = 0

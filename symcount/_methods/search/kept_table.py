@@ -26,7 +26,8 @@ class KeptTable:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        # A table is replaced as it grows, so what is kept is the searchers that may have the latest.
+        # A searcher replaces its table by a larger one as it works. So two searchers are kept, and not a
+        # table: the newest, and the one that it borrowed from, which may still be at work.
         self._holders: list[Negamax] = []
 
     def lend_to(self, searcher: Negamax) -> None:
