@@ -3,15 +3,18 @@
     python benchmarks/kernel_limits.py
 
 Each kernel is timed within a real count. Its bytes are those that it must read and write, whichever cache
-they are in. Its operations are those on vectors of 256 bits, without the loads and stores.
+they are in. Its operations leave out the loads and stores, and are counted by the data that they work on:
+one for every 256 bits. So an instruction on 512 bits is two operations, and a kernel's count is the same on
+every processor. Their limit is measured on the widest vectors that this processor has.
 """
 
 import time
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 from unittest.mock import patch
 
+import numba
 import numpy as np
 
 from symcount import Engine, Game, count_games, count_values
@@ -23,8 +26,9 @@ from symcount._methods.layers import ranks
 from symcount._methods.layers import values as layer_values
 from symcount._methods.ring import trace
 from symcount._methods.ring.blocks import ring_of
-from symcount._runtime.kernels import kernel
-from symcount._runtime.vectors import load, store
+from symcount._runtime.vectors import loader, store
+
+OPERATION_BITS = 256
 
 
 def best_rate(work: float, call: Callable[[], object]) -> float:
@@ -36,21 +40,29 @@ def best_rate(work: float, call: Callable[[], object]) -> float:
     return work / min(seconds() for _ in range(7))
 
 
-@kernel
-def add_vectors(lanes: Any, rounds: int) -> None:
-    a, b, c, d, e, f = (
-        load(lanes, 0),
-        load(lanes, 1),
-        load(lanes, 2),
-        load(lanes, 3),
-        load(lanes, 4),
-        load(lanes, 5),
+def vector_loop(lanes: int) -> Callable[[Any, int], None]:
+    """A kernel that does nothing but 12 operations a round, on vectors of so many lanes."""
+    load = loader(lanes)
+
+    def loop(numbers: Any, rounds: int) -> None:
+        a, b, c = load(numbers, 0), load(numbers, 1), load(numbers, 2)
+        d, e, f = load(numbers, 3), load(numbers, 4), load(numbers, 5)
+        g, h, i, j, k, m = a + 1, b + 1, c + 1, d + 1, e + 1, f + 1
+        for _ in range(rounds):
+            a, b, c, d, e, f = a + g, b + h, c + i, d + j, e + k, f + m
+            g, h, i, j, k, m = g ^ a, h ^ b, i ^ c, j ^ d, k ^ e, m ^ f
+        store(numbers, 0, g + h + i + j + k + m)
+
+    return numba.njit(loop)  # type: ignore[no-any-return]
+
+
+def operations_limit() -> float:
+    """The best rate at any width, since a loop on vectors that are wider than the registers would spill."""
+    numbers, rounds = np.arange(32, dtype=np.int32), 10**7
+    return max(
+        best_rate(12 * rounds * bits / OPERATION_BITS, partial(vector_loop(bits // 32), numbers, rounds))
+        for bits in (128, 256, 512)
     )
-    g, h, i, j, k, m = a + 1, b + 1, c + 1, d + 1, e + 1, f + 1
-    for _ in range(rounds):
-        a, b, c, d, e, f = a + g, b + h, c + i, d + j, e + k, f + m
-        g, h, i, j, k, m = g ^ a, h ^ b, i ^ c, j ^ d, k ^ e, m ^ f
-    store(lanes, 0, g + h + i + j + k + m)
 
 
 def rate(module: Any, name: str, work: Callable[..., float], job: Callable[[], object]) -> float:
@@ -130,7 +142,7 @@ def main() -> None:
     source, target = np.ones((2, 1 << 25))
     limits = {
         "GB/s": best_rate(2 * source.nbytes, lambda: np.copyto(target, source)),
-        "G operations/s": best_rate(12e7, lambda: add_vectors(np.arange(16, dtype=np.int32), 10**7)),
+        "G operations/s": operations_limit(),
     }
     sweep = counting(count_games, Game.grid((6, 6), 4), "frontier")
     values = counting(count_values, Game.grid((4, 5), 4, blocked=[0]), "layers")
