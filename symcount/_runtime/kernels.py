@@ -36,6 +36,7 @@ __all__ = [
     "cgutils",
     "count_ones",
     "extending",
+    "highest_bit",
     "inlined",
     "intrinsic",
     "ir",
@@ -89,6 +90,16 @@ def count_ones(_: Any, word: Any) -> Any:
 def lowest_bit(_: Any, word: Any) -> Any:
     """The index of the lowest 1 in a 64-bit word, or 64 if it has none."""
     return types.int64(types.int64), lambda _, builder, __, given: builder.cttz(given[0], cgutils.false_bit)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def highest_bit(_: Any, word: Any) -> Any:
+    """The index of the highest 1 in a 64-bit word, or -1 if it has none."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, given: Any) -> Any:
+        return builder.sub(given[0].type(63), builder.ctlz(given[0], cgutils.false_bit))
+
+    return types.int64(types.int64), emit
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -150,6 +150,30 @@ def least_lane(_: Any, vector: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
+def nonzero_lanes(_: Any, vector: Any) -> Any:
+    """A word with a bit for each lane that is not 0."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, given: Any) -> Any:
+        flags = builder.icmp_unsigned("!=", given[0], vector.in_llvm(None))
+        return builder.zext(builder.bitcast(flags, ir.IntType(vector.lanes)), ir.IntType(64))
+
+    return types.int64(vector), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def bits_in_any_lane(_: Any, vector: Any) -> Any:
+    """The bitwise or of all the lanes, as an unsigned number."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, given: Any) -> Any:
+        kind = ir.FunctionType(vector.in_llvm.element, [vector.in_llvm])
+        name = f"llvm.vector.reduce.or.v{vector.lanes}i{vector.bits}"
+        bits = builder.call(cgutils.get_or_insert_function(builder.module, kind, name), given)
+        return builder.zext(bits, ir.IntType(64))
+
+    return types.int64(vector), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
 def bits_of(_: Any, word: Any) -> Any:
     """A byte, 0 or 1, for each of 64 bits."""
     result = _Vector(8, 64)
