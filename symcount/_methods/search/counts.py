@@ -25,6 +25,7 @@ from symcount._methods.search.subproofs import Subproofs
 from symcount._proofs.file import ProofText, Step
 from symcount._rules.rules import NO_LINE
 from symcount._rules.start import Move, Start
+from symcount._rules.text import EMPTY
 from symcount._runtime.job import Job
 from symcount._runtime.resources import OutOfTimeError
 from symcount._views.wording import accepts, argument, higher, try_one_of, value_only
@@ -120,6 +121,9 @@ class _Solver(Solver):
         return 0 if self._reaches(position, 0) else -1
 
     def solved(self, position: Start, line_result: int) -> Solved:
+        negamax = self._prover.negamax
+        if isinstance(negamax, Four) and not _is_finished(position):
+            return negamax.solved(self._prover.rounds, position, line_result)
         score = self._line_score(position, line_result)
         sign = _sign_of(position, line_result)
         best = position.move_orbits  # in a lost position, every move keeps the value
@@ -182,7 +186,7 @@ class _Solver(Solver):
 
 
 def _is_finished(position: Start) -> bool:
-    return bool(position.ending) or not position.empty
+    return bool(position.ending) or EMPTY not in position.marks
 
 
 def _score_of_finished(position: Start) -> int:

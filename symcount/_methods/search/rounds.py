@@ -19,7 +19,7 @@ from symcount._methods.search.searcher import Attempt, Searcher
 from symcount._runtime.job import Job
 from symcount._runtime.tasks import Array, Result, Task, load, run_on_threads
 
-FIRST_BUDGET = 1 << 12  # nodes. A round that is no longer than this runs on the calling thread alone
+FIRST_BUDGET = 1 << 12  # nodes
 
 _FEWEST_SECONDS_BETWEEN_SAVES = 5
 _SEARCH_TIME_PER_SAVE_TIME = 10
@@ -87,7 +87,7 @@ class Rounds:
         `arguments` go to `searcher.attempt`, and `budget` is for each thread. The searcher may grow to its
         `memory_share` of the room for tables.
         """
-        is_short = budget <= FIRST_BUDGET
+        is_short = budget <= FIRST_BUDGET << (searcher.short_rounds - 1)
         threads = 1 if is_short else self.job.threads
         searcher.make_room(budget * threads, partial(self._fits, searcher, memory_share))
         attempts = [searcher.attempt(thread, *arguments) for thread in range(threads)]

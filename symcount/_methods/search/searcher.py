@@ -26,6 +26,7 @@ class Searcher:
     fewest_bucket_bits = 10  # a new table has 2 to this power of buckets
     nodes_per_bucket = 2  # the table grows once more nodes than this have been searched for each bucket
     relative_speed = 1  # the nodes that it searches in the time that negamax takes for one
+    short_rounds = 1  # so many of a search's first rounds are too short to be worth starting threads for
     rehash: Callable[[Array, Array, int], None]  # copies a table into a larger one, given the new `shift`
 
     def __init__(self) -> None:

@@ -33,6 +33,8 @@ def _state_fields(bits: int) -> np.dtype[np.void]:
         ("flipped", np.int64),  # 1 if an odd number of forced moves led here: see `negamax.settle`
         ("key", np.int64),  # see `table.py`
         ("high_half", np.int64),
+        ("move", bitboard),  # the one that its parent made
+        ("movers_threats", bitboard),  # straight after that move
         ("priority", np.int64),
     ]
     return np.dtype(
@@ -48,6 +50,10 @@ def _state_fields(bits: int) -> np.dtype[np.void]:
             ("bottom", bitboard),  # the lowest row
             ("spare", bitboard),  # the spare bits, without the word's top bit
             ("follow_up", bitboard),  # the top row, and every second row below it
+            # What `solution.py` returns. The moves have a bit for each column.
+            ("score", np.int64),
+            ("best", np.int64),
+            ("fastest", np.int64),
             # What `proof.outline` returns.
             ("outline_kind", np.int64),
             ("outline_size", np.int64),
@@ -108,13 +114,20 @@ def has_line(cells: int, rows: int) -> bool:
 @subroutine
 def threats(marks: int, empty: int, rows: int) -> int:
     """The empty cells that would give these marks a line."""
-    found = (marks << 1) & (marks << 2) & (marks << 3)  # on top of three in a column
+    on_top_of_three = (marks << 1) & (marks << 2) & (marks << 3)
+    return (on_top_of_three | threats_across(marks, rows)) & empty
+
+
+@subroutine
+def threats_across(marks: int, rows: int) -> int:
+    """The bits, empty cells or not, that would give these marks a line in a row or on a diagonal."""
+    found = marks ^ marks  # 0, in a word of the same size
     for step in (rows, rows + 1, rows + 2):
         # The cell has two marks on one side. The third lies beyond them, or on the cell's other side.
         before, after = marks << step, marks >> step
         found |= before & (marks << 2 * step) & (marks << 3 * step | after)
         found |= after & (marks >> 2 * step) & (marks >> 3 * step | before)
-    return found & empty
+    return found
 
 
 @subroutine

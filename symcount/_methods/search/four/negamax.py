@@ -7,27 +7,28 @@ them may settle the node (an enhanced transposition cutoff).
 Each forced move hands the turn over, and a node's `flipped` is 1 if an odd number were played on the way to
 it. So a move succeeds if its child's verdict is `NO ^ child.flipped`: NO with the opponent next there, and
 YES with the mover next again.
+
+The steps that are `inlined` have one caller in the search. That saves a call, and also time to compile.
 """
 
 from symcount._methods.search.control import NO, UNKNOWN, YES, ZERO, Record, busy_slot, must_stop
 from symcount._methods.search.four.bitboards import has_line, line_starts, playable, threats, upward
 from symcount._methods.search.four.follow_up import held_by_follow_up
+from symcount._methods.search.four.horizon import held_to_horizon
 from symcount._methods.search.four.table import key_of, look_up, remember
-from symcount._methods.search.four.wide import count_cells, widened
+from symcount._methods.search.four.wide import count_cells
 from symcount._methods.search.intrinsics import load, store
 from symcount._methods.search.table import make_bound, verdict_from, work_of
-from symcount._runtime.kernels import borrowing, subroutine
+from symcount._runtime.kernels import inlined, subroutine
 
 _DEFERRAL = 1 << 40  # is taken from the priority of a child that another thread is searching
 _FEWEST_CELLS_TO_SHARE = 14  # with fewer empty, a search is done before another thread could join it
 _A_MOVE_SUCCEEDS = -1
 
 
-@borrowing
-def prove(given: Record, target: int) -> int:
-    """For the position in the state. Returns YES, NO, or UNKNOWN if it was stopped."""
-    state = widened(given)
-    own, other = state.own, state.other
+@subroutine
+def prove(state: Record, own: int, other: int, target: int) -> int:
+    """Returns YES, NO, or UNKNOWN if it was stopped."""
     empty = state.board ^ own ^ other
     own_threats = threats(own, empty, state.rows)
     if own_threats & playable(state, own | other):
@@ -76,7 +77,10 @@ def settle(
     attackers_marks = own if target > 0 else other
     if not has_line(empty | attackers_marks, state.rows):
         return verdict_if_drawn ^ flipped
-    if target >= 0 and held_by_follow_up(state, own, other, other_threats, target == 0):
+    if target > 1:  # a win that leaves cells empty, so it must come within a horizon
+        if held_to_horizon(state, own, other, other_threats, (cells_left - target) | 1):
+            return NO ^ flipped
+    elif target >= 0 and held_by_follow_up(state, own, other, other_threats, target == 0):
         return NO ^ flipped
     node.own, node.other = own, other
     node.own_threats, node.other_threats = own_threats, other_threats
@@ -125,7 +129,7 @@ def reaches(state: Record, at: int, top: int) -> int:
     return verdict
 
 
-@subroutine
+@inlined
 def _expand(state: Record, node: Record, top: int) -> int:
     """Stacks the children that need a search. Returns the new top, or _A_MOVE_SUCCEEDS."""
     empty = state.board ^ node.own ^ node.other
@@ -148,16 +152,20 @@ def _expand(state: Record, node: Record, top: int) -> int:
         if reply == NO:
             return _A_MOVE_SUCCEEDS
         if reply == UNKNOWN:
-            child.priority = priority_of(state, node, move, new_threats)
+            child.move, child.movers_threats = move, new_threats
             end += 1
     for place in range(top, end):
         child = state.stack[place]
         if verdict_from(look_up(state, child), child.target) == NO ^ child.flipped:
             return _A_MOVE_SUCCEEDS
+    # Priorities are costly, so they wait until it is certain that there is a choice to make.
+    for place in range(top, end):
+        child = state.stack[place]
+        child.priority = priority_of(state, node, child.move, child.movers_threats) if end - top > 1 else 0
     return end
 
 
-@subroutine
+@inlined
 def best_child(state: Record, top: int, end: int, untried: int) -> int:
     """Its place in the stack. Bit 0 of `untried` stands for the child at `top`."""
     best, best_priority = top, -2 * _DEFERRAL
@@ -167,7 +175,7 @@ def best_child(state: Record, top: int, end: int, untried: int) -> int:
     return best
 
 
-@subroutine
+@inlined
 def priority_of(state: Record, node: Record, move: int, new_threats: int) -> int:
     """`new_threats` are all the mover's after the move. The weights were tuned on random positions at ply
     8."""

@@ -16,7 +16,7 @@ from symcount._methods.search.control import Record
 from symcount._methods.search.four.wide import count_cells, halves, is_wide
 from symcount._methods.search.intrinsics import exchange, load, prefetch, scramble, store, unsigned_shift
 from symcount._methods.search.table import LOCKED, WORK_MASK, bucket_of, lock, unlock
-from symcount._runtime.kernels import borrowing, subroutine
+from symcount._runtime.kernels import borrowing, inlined, subroutine
 from symcount._runtime.tasks import Array
 
 _BOUND_BITS = 16
@@ -30,7 +30,7 @@ _HIGH_HALF = 16  # and from an entry to its high half
 _MIRRORED_PLIES = 16  # later positions seldom meet their mirror images
 
 
-@subroutine
+@inlined
 def key_of(state: Record, own: int, other: int) -> tuple[int, int]:
     """Returns the key and the high half of the code, and starts to fetch the bucket."""
     filled = own | other
