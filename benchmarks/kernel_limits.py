@@ -10,23 +10,24 @@ every processor. Their limit is measured on the widest vectors that this process
 
 import time
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from typing import Any
 from unittest.mock import patch
 
 import numba
 import numpy as np
+from ring_jobs import qubic_tasks
 
 from symcount import Engine, Game, count_games, count_values
-from symcount._game import start_of
 from symcount._methods.columns import circuit, orders
 from symcount._methods.columns import sweeps as columns
 from symcount._methods.frontier import pieces
 from symcount._methods.layers import ranks
 from symcount._methods.layers import values as layer_values
-from symcount._methods.ring import trace
-from symcount._methods.ring.blocks import ring_of
-from symcount._runtime.vectors import loader, store
+from symcount._methods.ring import polynomials, trace
+from symcount._methods.ring.blocks import STATES
+from symcount._runtime.kernels import borrowing, subroutine
+from symcount._runtime.vectors import loader, nonzero_lanes, store
 
 OPERATION_BITS = 256
 
@@ -103,35 +104,53 @@ def gate_operations(_: Any, bands: Any, *rest: Any) -> float:
     return tiles / circuit.TILES * (stages["groups"] @ in_a_group)
 
 
-def ring_operations(matrices: Any, spans: Any, *rest: Any) -> float:
-    """A product of two rows is 3 multiplications and 3 additions, or twice that in 64 bits."""
-    degrees, wanted, products = (spans[..., 2] - spans[..., 0] - spans[..., 1]).clip(-1), rest[3], 0
-    for block in range(6):
-        entered = matrices.terms[block, : matrices.terms_from[block, -1], 0]
-        degree = degrees[:, block // 3, block % 3, entered]
-        products += np.sum((degree + 1) * (degree + 2) // 2)
-    leads = (spans[:, :, 3, :, 0] - spans[:, :, 3, :, 1]).sum(axis=1)
-    for one, other, lead in zip(degrees[:, 0, 3].flat, degrees[:, 1, 3].flat, leads.flat, strict=True):
-        pairs = _pairs_by_lead(one, other)
-        products += 2 * sum(
-            pairs.get(each - lead, 0) for each in range(wanted.least_lead, wanted.most_lead + 1)
-        )
-    return 6 * products
+def ring_operations(matrices: Any, most: int, space: Any, _: Any) -> float:
+    """A multiplication and an addition of two rows, for each product of monomials that the trace needs.
+
+    That leaves out the kernel's products with the zeros that pad its runs, and those for a half of the ring
+    whose other half is 0. It also leaves out the work of sorting monomials into lists and runs.
+    """
+    return 2 * polynomials.LANES * 32 / OPERATION_BITS * _ring_products(matrices, most, space)
 
 
-@cache
-def _pairs_by_lead(one: int, other: int) -> dict[int, int]:
-    terms = (
-        [(degree - abs(lead)) // 2 + 1 for lead in range(-degree, degree + 1)] for degree in (one, other)
-    )
-    return dict(enumerate(np.convolve(*terms), -one - other))
+@borrowing
+def _ring_products(matrices: Any, most: int, space: Any) -> int:
+    total = 0
+    for first in range(STATES):
+        for half in range(2):
+            trace._multiply_two_blocks(matrices, half, first, most, space)
+            for left in range(STATES):
+                total += _products_in_a_block(space.one_block, 0, matrices, 3 * half + 1, left)
+        for last in range(STATES):
+            if not trace._multiply_halves(matrices, last, most, space):
+                continue
+            joining = _monomials(space.halves, 0) * _monomials(space.halves, 1)
+            if joining > 0:
+                total += joining + _products_in_a_block(space.two_blocks, 0, matrices, 2, last)
+                total += _products_in_a_block(space.two_blocks, STATES, matrices, 5, last)
+    return total
+
+
+@subroutine
+def _products_in_a_block(source: Any, at: int, matrices: Any, block: int, left: int) -> int:
+    found = 0
+    for term in range(matrices.terms_from[block, left], matrices.terms_from[block, left + 1]):
+        entered = at + matrices.terms[block, term, 0]
+        found += len(source.places[source.begins[entered] : source.begins[entered + 1]])
+    return found
+
+
+@subroutine
+def _monomials(halves: Any, half: int) -> int:
+    found = 0
+    for i in range(halves.rows.shape[2] * halves.sizes[half, 1]):
+        found += nonzero_lanes(polynomials.row_of(halves.rows[half], i)) != 0
+    return found
 
 
 def trace_rings() -> None:
-    halves = np.random.default_rng(1).choice([0, 1, 2], (trace.ROW, 6, 8), p=[7 / 9, 1 / 9, 1 / 9])
-    tracer = trace.Tracer(ring_of(start_of(Game.named("qubic"))), lone_lines=False)
-    for _ in range(5):
-        tracer.trace((halves << 2 * np.arange(8)).sum(axis=2), 48, -1, 1)
+    for task in qubic_tasks()[22::44]:
+        task.call()
 
 
 def counting(question: Callable[..., Any], game: Game, method: str) -> Callable[[], object]:

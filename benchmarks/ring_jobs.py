@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from sides import Job, Timed
 
@@ -9,19 +10,33 @@ import symcount
 from symcount import Engine, Game
 from symcount._contract.requests import GAMES, Request
 from symcount._game import start_of
+from symcount._methods.ring import RING
 from symcount._planner.planner import Planner
+from symcount._runtime.job import Job as RuntimeJob
+from symcount._runtime.tasks import Task
 
 SHARE = 22  # one task in so many
+QUBIC, ENGINE = Game.named("qubic"), Engine("ring", threads=2)
+
+
+def _job() -> RuntimeJob:
+    return Planner(ENGINE).job(RING, Request(GAMES, start_of(QUBIC), 64))
+
+
+@cache
+def qubic_tasks() -> list[Task]:
+    """All those of the games."""
+    from symcount._methods.ring import counts  # loads Numba, which other jobs must not hold
+
+    with _job() as job:
+        return counts.tasks_of(start_of(QUBIC), 64, job, lone_lines=False)
 
 
 @contextmanager
 def side() -> Iterator[Timed]:
-    from symcount._methods.ring import RING, counts  # loads Numba, which other jobs must not hold
-
-    qubic, engine = Game.named("qubic"), Engine("ring", threads=2)
-    symcount.count_games(qubic, max_ply=2, engine=engine)
-    with Planner(engine).job(RING, Request(GAMES, start_of(qubic), 64)) as job:
-        tasks = counts.tasks_of(start_of(qubic), 64, job, lone_lines=False)[SHARE // 2 :: SHARE]
+    symcount.count_games(QUBIC, max_ply=2, engine=ENGINE)
+    tasks = qubic_tasks()[SHARE // 2 :: SHARE]
+    with _job() as job:
         yield Timed(lambda: len(job.run("", tasks)))
 
 

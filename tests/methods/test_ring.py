@@ -1,8 +1,10 @@
 """The ring method against the oracle and the other methods, wherever they can follow it."""
 
 import random
+import shutil
 from dataclasses import asdict
-from math import comb, factorial
+from math import factorial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -22,11 +24,12 @@ from symcount import (
     verify,
 )
 from symcount._game import start_of
-from symcount._methods.ring import blocks, counts, trace
+from symcount._methods.ring import counts
 from symcount._methods.ring.cube import cube_of, symmetries_of
 
 QUBIC, RING = Game.named("qubic"), Engine("ring")
 HUB = cube_of(QUBIC.lines).hub
+RELEASED = Path(__file__).parents[1] / "fixtures" / "checkpoint-v1-ring"
 
 
 def late(empty, seed, misere=False):
@@ -123,17 +126,19 @@ def test_every_symmetry_keeps_the_lines():
     assert all({frozenset(g[cell] for cell in line) for line in lines} == lines for g in group)
 
 
-@pytest.mark.parametrize("lone_lines", [False, True])
-def test_the_lanes_hold_the_largest_counts_there_could_be(lone_lines):
-    """With no line to avoid, the count is a trinomial coefficient, which is the bound itself."""
-    ring, free = blocks.ring_of(start_of(QUBIC)), (np.arange(81) == 0)[:, None]
-    joints = [free * [1, 3 * (i == 0), 0] for i in range(6)]
-    unruled = [b._replace(joint=j.astype("int32")) for b, j in zip(ring.blocks, joints, strict=True)]
-    tracer = trace.Tracer(ring._replace(blocks=unruled), lone_lines)
-    tracer.trace(np.zeros((1, 6), "int32"), 48, 0, 0)
-    even = np.array([[(a, a) for a in range(25)]])
-    found = tracer.weighed(np.array([8]), even, np.array([1 << 26])).tolist()
-    assert found == [comb(48, a) * comb(48 - a, a) * (3 if lone_lines else 1) << 26 for a in range(25)]
+@pytest.mark.parametrize("question", [count_games, count_positions])
+def test_the_tasks_of_the_release_add_up_with_new_ones(question, tmp_path):
+    folder = shutil.copytree(RELEASED / question.__name__, tmp_path / "old")
+    *kept, lost = sorted(folder.rglob("*.task"))
+    written_by_the_release = lost.read_bytes()
+    lost.unlink()
+    times = [path.stat().st_mtime_ns for path in kept]
+    found = question(QUBIC, max_ply=7, engine=Engine("ring", checkpoint=folder))
+    assert found == question(QUBIC, max_ply=7, engine=Engine("frontier"))
+    assert sorted(folder.rglob("*.task")) == [*kept, lost]
+    assert kept
+    assert [path.stat().st_mtime_ns for path in kept] == times
+    assert lost.read_bytes() == written_by_the_release
 
 
 def test_a_checkpoint_resumes(tmp_path, monkeypatch):
@@ -161,8 +166,6 @@ def test_what_it_takes_and_what_it_refuses():
     assert {forecast(each, QUBIC).method for each in (count_games, random_play_odds, count_positions)} == {
         "ring"
     }
-    with pytest.raises(TooLargeError, match=r"ring method is predicted to need .* of work"):
-        count_positions(QUBIC.play(1, 6), engine=Engine("ring", threads=1, time_limit=5))
     with pytest.raises(TooLargeError, match="room for"):
         count_games(QUBIC, engine=Engine("ring", memory_limit=1 << 20))
     for game in Game.grid((3, 3, 3)), Game.grid((4, 4, 4), 3), Game.grid((4, 4, 4), wrap=True):

@@ -19,8 +19,10 @@ Why it is right:
 
   In each of those three terms, the two blocks can be filled independently. So a line is *free* or *forced* to
   one of the players, and a joint has 3⁴ = 81 states. A block lies between two joints, so it is an 81 x 81
-  matrix of polynomials in the two players' marks. The line-free boards are the trace of the six matrices'
-  product.
+  matrix of polynomials. The line-free boards are the trace of the six matrices' product.
+- The spokes are treated by inclusion and exclusion too. So a cell is either forced to a player, or free to
+  hold anything, and the polynomials need to count only the forced cells. That keeps them sparse and their
+  coefficients small. The free cells are filled in at the end, once for many patterns.
 - Patterns that leave the same spokes open, up to symmetry and an exchange of the players, have the same
   trace. It is found once, with their multiplicity as a weight.
 - The moves that make a line follow from the line-free boards too. But to count positions, each won board must
@@ -30,11 +32,13 @@ Why it is right:
 - To sum the surplus, a player's line gets the weight surplus·ε in place of 0, where ε² = 0. A board with two
   lines then weighs nothing, and the coefficient of ε is the sum that is wanted. Each player has such an ε.
 
-    cube.py    the blocks, joints, spokes and symmetries
-    counts.py  turns each question into a sum of traces
-    hubs.py    sorts the patterns on the hub into classes
-    blocks.py  the matrices
-    trace.py   the kernels that multiply them
+    cube.py         the blocks, joints, spokes and symmetries
+    counts.py       turns each question into a sum of traces
+    hubs.py         sorts the patterns on the hub into classes
+    blocks.py       the matrices
+    trace.py        the kernels that multiply them
+    polynomials.py  the kernels that multiply their entries
+    boards.py       fills in the free cells
 """
 
 from math import comb
@@ -42,7 +46,7 @@ from typing import Any
 
 from symcount._contract.description import PLAIN, Cost, Method
 from symcount._contract.requests import GAMES, ODDS, POSITIONS, Request, Runner
-from symcount._costs.need import DAY, Need
+from symcount._costs.need import Need
 from symcount._methods.ring.cube import cube_of, symmetries_of
 from symcount._rules.allowed import only
 from symcount._rules.start import Start
@@ -53,9 +57,10 @@ _DISTINCT = 0.945  # for each empty cell of the hub, the share of patterns that 
 
 # Measured, on one core.
 _SET_UP_SECONDS = 2  # to sort the patterns of an empty hub
-_CLASS_SECONDS = 2e-4
-_TRACE_SECONDS = 0.008  # for one class, with all 48 cells of the ring to fill
-_TIME_FOR_POSITIONS = 3.5  # times that for games
+_CLASS_SECONDS = 2e-4  # at any depth, with all 48 cells of the ring empty
+_TRACE_SECONDS = 1.25e-3  # more, for each such class that is counted to the end
+_FULL_DEPTH = 30  # few monomials have a higher degree, so a deeper count takes little longer
+_TIME_FOR_POSITIONS = 4.5  # times that for games
 _PATTERN_BYTES = 250
 _THREAD_BYTES = 30 << 20
 
@@ -68,13 +73,14 @@ def _cost_of(request: Request[Any], resources: Resources) -> Cost:
     patterns //= len(symmetries_of(start))
     exchanges = 1 if start.ply else 2
     classes = int(patterns * _DISTINCT**free) // exchanges + 1
-    marks_in_ring = min(len(start.empty) - free, 2 * depth)
-    tracing = classes * (_CLASS_SECONDS + _TRACE_SECONDS * (marks_in_ring / 48) ** 4)
+    # A mark in the ring rules out many states of the joints, so the time falls steeply as the ring fills.
+    empty_share, depth_share = (len(start.empty) - free) / 48, min(depth / _FULL_DEPTH, 1)
+    tracing = classes * (_CLASS_SECONDS * empty_share**2 + _TRACE_SECONDS * empty_share**8 * depth_share**4)
     if request.question is POSITIONS:
         tracing *= _TIME_FOR_POSITIONS
     seconds = 0.1 + _SET_UP_SECONDS / 2 ** (16 - free) + tracing / resources.cores
     memory = patterns * _PATTERN_BYTES + resources.threads_in_a_process * _THREAD_BYTES
-    return Need("ring method", classes, "patterns").cost(seconds, memory, resources, DAY)
+    return Need("ring method", classes, "patterns").cost(seconds, memory, resources)
 
 
 def _load() -> list[Runner]:
@@ -99,6 +105,6 @@ RING = Method(
     allows=only("no gravity", "misere", "any board", "later start", "more symmetries"),
     forecast=_cost_of,
     load=_load,
-    kernels=Kernels(__name__, __file__, compile_seconds=3),
+    kernels=Kernels(__name__, __file__, compile_seconds=4),
     unsuited=_unsuited,
 )

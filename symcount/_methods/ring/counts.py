@@ -10,11 +10,14 @@ from symcount._contract.requests import Request
 from symcount._contract.rows import Row, by_outcome, finished
 from symcount._errors import self_check
 from symcount._methods.ring.blocks import ring_of
+from symcount._methods.ring.boards import Boards
+from symcount._methods.ring.cube import cube_of
 from symcount._methods.ring.hubs import Hubs, hubs_of
+from symcount._methods.ring.polynomials import LANES
 from symcount._methods.ring.trace import Tracer
 from symcount._rules.start import Start
 from symcount._runtime.job import Job
-from symcount._runtime.tasks import Result, Task, stop_if_abandoned
+from symcount._runtime.tasks import Array, Result, Task, stop_if_abandoned
 
 # A task is named by its rows. With another number here, the tasks in older checkpoints would go unused.
 _CLASSES_IN_A_TASK = 256
@@ -68,41 +71,45 @@ def tasks_of(start: Start, depth: int, job: Job, lone_lines: bool) -> list[Task]
 def _boards(start: Start, depth: int, lone_lines: bool, hubs: Hubs) -> Result:
     """At each depth, the line-free boards that have these patterns. With `lone_lines`, there follows at each
     depth the surplus of the boards whose only line is the last mover's."""
-    totals = np.array(start.most_marks[: depth + 1])  # [depth, player]
-    last_mover = (np.arange(depth + 1) - 1) % 2
-    exchanges = (0,) if start.ply else (0, 1)
+    traces = _traces(start, depth, lone_lines, hubs)
+    trace_of_row = hubs.classes - hubs.classes[0]
+    ring_cells = sum(cell not in cube_of(start.rules.lines).hub for cell in start.empty)
+
+    def boards(*kinds: tuple[int, int]) -> Array:
+        """[first player's marks, second's]. A kind is an owner in `hubs`, and a part of the traces."""
+        weighed = Boards(ring_cells, most_marks=(depth + 1) // 2)
+        for owner, part in kinds:
+            rows = hubs.owners == owner
+            weighed.add(traces[trace_of_row[rows], part], hubs.marks[rows], hubs.weights[rows])
+        return weighed.counts()
+
+    # From the empty board, each pattern also stands for the one with the players exchanged.
+    firsts, seconds = np.array(start.most_marks[: depth + 1]).T
+    line_free = boards((0, 0))
+    if not start.ply:
+        line_free = line_free + line_free.T
+    figures = list(line_free[firsts, seconds])
+    if lone_lines:
+        # A lone line is either in the trace, as the coefficient of its owner's ε, or wholly in the hub.
+        by_owner = np.array([boards((0, owner), (owner, 0)) for owner in (1, 2)])
+        if not start.ply:
+            by_owner = by_owner + by_owner[::-1].transpose(0, 2, 1)
+        last_movers = (np.arange(depth + 1) - 1) % 2
+        figures += list(by_owner[last_movers, firsts, seconds])
+    return Result(figures)
+
+
+def _traces(start: Start, depth: int, lone_lines: bool, hubs: Hubs) -> Array:
+    """[class, part, power of x, power of y]. The classes are traced in batches, with a lane of the kernels'
+    vectors for each. Neighbours have much the same spokes open, and so much the same monomials."""
     tracer = Tracer(ring_of(start), lone_lines)
-
-    # The classes are traced in batches, and each has one lane of the kernels' vectors. A batch is quickest if
-    # the first player's lead in marks is much the same in all its patterns, since it then needs few leads in
-    # the ring. So the classes are sorted by their greatest lead and their least.
-    leads = hubs.marks[:, 0] - hubs.marks[:, 1]
-    _, first_rows, class_of_row = np.unique(hubs.classes, return_index=True, return_inverse=True)
-    order = np.lexsort([np.minimum.reduceat(leads, first_rows), np.maximum.reduceat(leads, first_rows)])
-    batch_of_row, lane_of_row = np.divmod(np.argsort(order)[class_of_row], tracer.patterns)
-
-    line_free, surplus = np.zeros((2, depth + 1), object)
-    for batch in range(batch_of_row.max() + 1):
+    first_rows = np.flatnonzero(np.diff(hubs.classes, prepend=-1))
+    marks_in_ring = depth - np.minimum.reduceat(hubs.marks.sum(axis=1), first_rows)
+    powers = slice((depth + 1) // 2 + 1)  # that one player's marks can reach
+    found = []
+    for first in range(0, len(first_rows), LANES):
         stop_if_abandoned()
-        rows = batch_of_row == batch
-        lanes = lane_of_row[rows]
-        marks, owners, weights = hubs.marks[rows], hubs.owners[rows], hubs.weights[rows]
-        classes = order[batch * tracer.patterns :][: tracer.patterns]
-        # On the whole board the lead is 0 or 1, or -1 with the players exchanged.
-        tracer.trace(
-            hubs.open_spokes[first_rows[classes]],
-            most=depth - marks.sum(axis=1).min(),
-            least_lead=-max(exchanges) - leads[rows].max(),
-            most_lead=1 - leads[rows].min(),
-        )
-        # At each depth, the ring has the marks that the hub does not. Read off the fillings with so many.
-        without_line = weights * (owners == 0)
-        for exchange in exchanges:
-            in_ring = totals[:, [exchange, 1 - exchange]] - marks[:, None]
-            line_free += tracer.weighed(lanes, in_ring, without_line)
-            # A lone line is either in the trace, as the coefficient of its owner's ε, or wholly in the hub.
-            for owner in (1, 2) if lone_lines else ():
-                line_outside_hub = tracer.weighed(lanes + owner * tracer.patterns, in_ring, without_line)
-                line_in_hub = tracer.weighed(lanes, in_ring, weights * (owners == owner))
-                surplus += np.where((last_mover ^ exchange) == owner - 1, line_outside_hub + line_in_hub, 0)
-    return Result([*line_free, *surplus] if lone_lines else list(line_free))
+        batch = slice(first, first + LANES)
+        traces = tracer.trace(hubs.open_spokes[first_rows[batch]], most=marks_in_ring[batch].max())
+        found.append(traces[:, :, powers, powers].copy())
+    return np.concatenate(found)

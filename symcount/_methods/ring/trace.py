@@ -3,283 +3,208 @@
 For each state of joint 0, it multiplies out each half of the ring as far as each state of joint 3, and then
 *joins* the two halves, by multiplying their polynomials.
 
-Each coefficient is a *row* of three vectors, with a lane for each pattern:
+With `lone_lines`, a polynomial has three *parts*, which are the coefficients of 1, ε₁ and ε₂. Each state of a
+joint then stands three times in the matrices, at 81·part + state, so their entries are plain polynomials.
 
-    | 8 patterns | 8 more | 8 more |        for line-free boards alone
-    | 8 patterns | their ε₁ | their ε₂ |    with `lone_lines`. Any product of two ε's is 0
-
-A polynomial is in x for the first player's marks and y for the second's. It is divided by the fewest marks of
-its span (see `blocks.Ring`), and holds a row for each monomial, in order of degree:
-
-    1 | x y | xx xy yy | ...
-
-No result overflows its lane, though a sum may wrap on the way to it. Up to its sign, a coefficient counts
-fillings. Each has a weight of at most 3 for each line that is forced at the two ends, or 3 if none is. With n
-cells to fill there are at most m(n) fillings, where m(n) is the largest coefficient of (1 + x + y)^n. So:
-- After two blocks, 12·m(16) < 2^25.
-- With two or more lines forced at joints 0 and 3, a half is at most 6·m(20) < 2^30, and the two joined are
-  at most 6·m(40) < 2^61.
-- With fewer, 3·m(24) < 2^35. Those halves get 64 bits, and are joined as two digits of 18 bits.
-- Each joined product is cut at 36 bits, and fewer than 2^14 such parts are added for one total.
+No result overflows its lane, though a sum may wrap on the way to it:
+- The *norm* of a polynomial is the sum of its coefficients' magnitudes. The norm of a product is at most the
+  product of the norms. So take each entry's greatest norm under any pattern, and multiply those matrices. A
+  test does that, and finds that a half is below 2³⁰ and the trace is below 2⁵⁹, with or without ε.
+- Most halves have no coefficient much above 100. So the joins are summed in 32 bits too, for as long as a
+  bound from their own coefficients allows. That sum is then moved into the one of 64 bits.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from symcount._methods.ring.blocks import BLOCK_ORDER, DIGITS, STATES, Ring
+from symcount._methods.ring.blocks import BLOCK_ORDER, STATES, STRIDE, Block
+from symcount._methods.ring.polynomials import (
+    LANES,
+    Lists,
+    Runs,
+    Scratch,
+    add_multiple,
+    add_product,
+    new_lists,
+    new_runs,
+    new_scratch,
+    product_bound,
+    row_of,
+    set_row,
+    take_as_list,
+    take_as_runs,
+    take_row,
+)
 from symcount._runtime.kernels import borrowing, inlined, subroutine
 from symcount._runtime.tasks import Array
-from symcount._runtime.vectors import LANES, aligned, fitted, load, store
+from symcount._runtime.vectors import aligned, fitted, nonzero_lanes
 
-ROW = 3 * LANES
-
-_HALF_CELLS = 24
-_RING_CELLS = 48
-_DIGIT_BITS = 18
-_SUM_DIGITS = 5
-_WEIGHING_BITS = 25  # `weighed` cuts a digit of a sum here, so that each part times the weights fits 64 bits
-_LINES_FORCED = np.count_nonzero(DIGITS, axis=1)  # by state
-
-_Row = tuple[Any, Any, Any]
+_POWERS = 49  # of x or of y, in a trace
+_TWO_BLOCKS_CELLS = 16
+_MOST_IN_32_BITS = float((1 << 31) - 1)
 
 
 class _Matrices(NamedTuple):
-    """The six blocks under the current patterns. The first two arrays are as in `Block`, for each block, but
-    have only the terms that some pattern allows."""
+    """The six blocks under the current patterns, with only the terms that are not 0 in every lane."""
 
-    terms_from: Array
-    terms: Array
-    ways: Array  # [block, term]: a row of coefficients
-    product_at: Array  # [monomial, monomial]: where the row of their product begins
+    terms_from: Array  # [block, state by which it is left]: its first term. One more entry marks the end
+    terms: Array  # [block, term]: the state by which it is entered, and the monomial's place
+    rows: Array  # [block, term]: its coefficient
 
 
-class _Wanted(NamedTuple):
-    """The monomials that are needed."""
+class _Space(NamedTuple):
+    """What `_trace` works in. All the products begin in one state of joint 0."""
 
-    most: int  # marks in all
-    least_lead: int  # the first player's marks, less the second's
-    most_lead: int
-    lone_lines: bool
+    scratch: Scratch
+    one_block: Lists  # [state by which it is left]
+    two_blocks: Lists  # [half·states + state by which they are left]
+    halves: Runs  # [half·parts + part], which lead to one state of joint 3
+    narrow_sums: Array  # [part, place], in 32 bits
 
 
 class Tracer:
     """It holds the working space of one thread."""
 
-    def __init__(self, ring: Ring, lone_lines: bool) -> None:
+    def __init__(self, ring: list[Block], lone_lines: bool) -> None:
         self._ring = ring
-        self._lone_lines = lone_lines
-        self.patterns = LANES if lone_lines else ROW  # that it traces at once
-        most_terms = max(len(block.terms) for block in ring.blocks)
-        degree, ys = np.tril_indices(_HALF_CELLS + 1)  # of each monomial
-        joint_degree = degree[:, None] + degree
+        parts = 3 if lone_lines else 1
+        states, terms = parts * STATES, max(len(block.terms) for block in ring)
+        self._coefficients = aligned(np.int32, terms, parts, LANES)
+        terms_of_all_parts = (2 * parts - 1) * terms
         self._matrices = _Matrices(
-            terms_from=np.zeros((6, STATES + 1), np.int64),
-            terms=np.zeros((6, most_terms, 3), np.int32),
-            ways=aligned(np.int32, 6, most_terms, ROW),
-            product_at=(ROW * (joint_degree * (joint_degree + 1) // 2 + ys[:, None] + ys)).astype(np.uint16),
+            terms_from=np.zeros((6, states + 1), np.uint32),
+            terms=np.zeros((6, terms_of_all_parts, 2), np.uint32),
+            rows=aligned(np.int32, 6, terms_of_all_parts, LANES),
         )
-        # [half, number of blocks up to 2, state, monomial]. The product of no blocks is 1.
-        self._products = aligned(np.int32, 2, 3, STATES, int(np.sum(degree <= 16)), ROW)
-        self._products[:, 0, :, 0, : self.patterns] = 1
-        self._halves = aligned(np.int32, 2, 2, len(ys), ROW)  # [half, digit, monomial]
-        self._wide = aligned(np.int64, len(ys), ROW)  # a half, before it is cut into two digits
-        self._sums = aligned(np.int64, _SUM_DIGITS, _RING_CELLS + 1, _RING_CELLS + 1, ROW)  # [digit, xs, ys]
+        self._space = _Space(
+            scratch=new_scratch(),
+            one_block=new_lists(states, _TWO_BLOCKS_CELLS // 2),
+            two_blocks=new_lists(2 * states, _TWO_BLOCKS_CELLS),
+            halves=new_runs(2 * parts),
+            narrow_sums=aligned(np.int32, parts, _POWERS * STRIDE, LANES),
+        )
 
-    def trace(self, open_spokes: Array, most: int, least_lead: int, most_lead: int) -> None:
-        """Counts the line-free fillings of the ring for each of open_spokes[pattern, block], with at most
-        `most` marks and such a lead. `weighed` then reads the counts."""
-        lone_lines, matrices = self._lone_lines, self._matrices
-        spokes = np.resize(open_spokes, (self.patterns, 6)).T[BLOCK_ORDER]
-        for i, block in enumerate(self._ring.blocks):
-            # A row of weights for each filling, and one for each state of the joint.
-            complete = block.spoke_halves[:, None] & spokes[i]
-            if lone_lines:
-                weights = np.hstack([complete == 0, *block.lone_spoke[:, complete]])
-                joint = block.joint.repeat(LANES, axis=1)
-            else:
-                weights = complete == 0
-                joint = block.joint[:, :1].repeat(ROW, axis=1)
-            terms = block.terms_from, block.terms, block.fillings_from, block.fillings
-            _weigh_terms(*terms, weights.astype(np.int32, order="C"), joint, lone_lines, matrices, i)
-        self._sums[:] = 0
-        wanted = _Wanted(int(most), int(least_lead), int(most_lead), lone_lines)
-        _trace(matrices, self._ring.spans, self._products, self._halves, self._wide, wanted, self._sums)
-
-    def weighed(self, lanes: Array, marks: Array, weights: Array) -> Array:
-        """For each total t: the sum, over i, of weights[i] x the fillings in lanes[i] that have marks[i, t].
-        There are none with a negative number of marks."""
-        xs, ys = marks.clip(0).transpose(2, 0, 1)
-        digits = self._sums[:, xs, ys, lanes[:, None]] * (marks >= 0).all(axis=2)
-        high, low = (np.asarray(weights @ part, object) for part in np.divmod(digits, 1 << _WEIGHING_BITS))
-        place_values = np.array([1 << _DIGIT_BITS * i for i in range(_SUM_DIGITS)], object)
-        return np.asarray(place_values @ (low + (high << _WEIGHING_BITS)))
-
-
-@inlined
-def _load_row(rows: Array, at: int, like: Array) -> _Row:
-    """In lanes as wide as the elements of `like`."""
-    a, b, c = load(rows, at), load(rows, at + LANES), load(rows, at + 2 * LANES)
-    return fitted(a, like), fitted(b, like), fitted(c, like)
-
-
-@inlined
-def _zeros(like: Array) -> _Row:
-    zeros = load(like, 0) & 0
-    return zeros, zeros, zeros
-
-
-@inlined
-def _store_row(rows: Array, at: int, row: _Row) -> None:
-    for i in range(3):
-        store(rows, at + i * LANES, row[i])
-
-
-@inlined
-def _plus_product(total: _Row, one: _Row, other: _Row, lone_lines: bool) -> _Row:
-    """total + one x other. With `lone_lines`, a row (a, b, c) stands for a + b·ε₁ + c·ε₂. Otherwise its three
-    vectors have nothing to do with one another."""
-    x, y, z = total
-    a, b, c = one
-    d, e, f = other
-    if lone_lines:
-        return x + a * d, y + a * e + b * d, z + a * f + c * d
-    return x + a * d, y + b * e, z + c * f
-
-
-@inlined
-def _monomials_below(degree: int) -> int:
-    """How many monomials have a lower degree, which is also the place of the first that has this one."""
-    return (max(degree, 0) * (degree + 1)) >> 1
-
-
-@inlined
-def _degree(span: Array, most: int) -> int:
-    """Of a polynomial that has been divided by its fewest marks. It is negative if no monomial is wanted."""
-    return min(span[2], most) - span[0] - span[1]  # type: ignore[no-any-return]
+    def trace(self, open_spokes: Array, most: int) -> Array:
+        """[pattern, part, power of x, power of y], from open_spokes[pattern, block] for up to LANES patterns.
+        Only the monomials whose degree is at most `most` are right."""
+        spokes = np.resize(open_spokes, (LANES, 6)).T[BLOCK_ORDER].copy()
+        for i, block in enumerate(self._ring):
+            _sum_coefficients(block, spokes[i], self._coefficients)
+            _list_terms(block, self._coefficients, _Matrices(*(column[i] for column in self._matrices)))
+        sums = aligned(np.int64, *self._space.narrow_sums.shape)
+        _trace(self._matrices, int(most), self._space, sums)
+        by_powers = sums.reshape(-1, _POWERS, STRIDE, LANES)[:, :, :_POWERS, : len(open_spokes)]
+        return np.moveaxis(by_powers, -1, 0)
 
 
 @borrowing
-def _weigh_terms(
-    terms_from: Array,
-    terms: Array,
-    fillings_from: Array,
-    fillings: Array,
-    weights: Array,
-    joint: Array,
-    lone_lines: bool,
-    out: _Matrices,
-    block: int,
-) -> None:
-    """Writes one block of `out`. A term's ways are the sum of its fillings' weights, times the weight of its
-    joint's state. A term whose ways are 0 in every lane is dropped."""
-    ways = out.ways[block]
-    count = 0
-    for state in range(STATES):
-        for term in range(terms_from[state], terms_from[state + 1]):
-            total = _zeros(ways)
-            factor = _load_row(joint, ROW * terms[term, 3], ways)
-            for filling in fillings[fillings_from[term] : fillings_from[term + 1]]:
-                total = _plus_product(total, _load_row(weights, ROW * filling, ways), factor, lone_lines)
-            _store_row(ways, ROW * count, total)
-            for field in range(3):
-                out.terms[block, count, field] = terms[term, field]
-            some = 0
-            for lane in range(ROW):
-                some |= ways[count, lane]
-            count += some != 0
-        out.terms_from[block, state + 1] = count
-
-
-@borrowing
-def _trace(
-    matrices: _Matrices,
-    spans: Array,
-    products: Array,
-    halves: Array,
-    wide: Array,
-    wanted: _Wanted,
-    sums: Array,
-) -> None:
-    """Adds the trace to `sums`. The three arrays before `wanted` are working space: see `Tracer`."""
-    for first in range(STATES):  # of joint 0
-        # The first two blocks of each half.
-        for half in range(2):
-            for done in range(2):
-                source, block = products[half, done], 3 * half + done
-                for state in range(STATES):
-                    out = products[half, done + 1, state]
-                    _multiply(source, spans[first, half, done:], matrices, block, state, wanted, out)
-        # The third block of each half, and the join, for each state of joint 3.
-        for state in range(STATES):
-            digits = 1 if _LINES_FORCED[first] + _LINES_FORCED[state] > 1 else 2
-            for half in range(2):
-                source, last, block = products[half, 2], spans[first, half, 2:], 3 * half + 2
-                if digits == 1:
-                    _multiply(source, last, matrices, block, state, wanted, halves[half, 0])
-                    continue
-                _multiply(source, last, matrices, block, state, wanted, wide)
-                for at in range(0, wide.size, LANES):
-                    store(halves[half, 0], at, fitted(load(wide, at) & ((1 << _DIGIT_BITS) - 1), halves))
-                    store(halves[half, 1], at, fitted(load(wide, at) >> _DIGIT_BITS, halves))
-            for i in range(digits):
-                for j in range(digits):
-                    _join(halves[0, i], halves[1, j], spans[first, :, 3, state], wanted, sums[i + j :])
-
-
-@subroutine
-def _multiply(
-    source: Array, spans: Array, matrices: _Matrices, block: int, state: int, wanted: _Wanted, out: Array
-) -> None:
-    """Writes in `out` the product, through one more block, that leaves the block in this state.
-
-    `source[state]` are the products before the block. `spans[0]` are their spans, and `spans[1]` those after.
-    """
-    span, terms, ways = spans[1, state], matrices.terms[block], matrices.ways[block]
-    if _degree(span, wanted.most) < 0:
-        return
-    for i in range(_monomials_below(_degree(span, wanted.most) + 1)):
-        _store_row(out, ROW * i, _zeros(out))
-    for term in range(matrices.terms_from[block, state], matrices.terms_from[block, state + 1]):
-        entered, a, b = np.uint32(terms[term, 0]), terms[term, 1], terms[term, 2]
-        before = spans[0, entered]
-        degree = _degree(before, wanted.most - a - b)
-        if degree < 0:
+def _sum_coefficients(block: Block, open_spokes: Array, coefficients: Array) -> None:
+    """Adds to coefficients[term, part], which are 0 before."""
+    parts = coefficients.shape[1]
+    closed_spokes = row_of(open_spokes, 0) ^ -1
+    for way in range(len(block.spokes)):
+        is_possible = ((closed_spokes & block.spokes[way]) - 1) >> 31  # all ones if it forces no closed spoke
+        if not nonzero_lanes(is_possible):
             continue
-        xs, ys = before[0] + a - span[0], before[1] + b - span[1]
-        places = matrices.product_at[np.uint32(_monomials_below(xs + ys) + ys)]
-        factor = _load_row(ways, ROW * term, out)
-        rows = source[entered]
-        for i in range(_monomials_below(degree + 1)):
-            at = places[i]
-            total = _plus_product(
-                _load_row(out, at, out), _load_row(rows, ROW * i, out), factor, wanted.lone_lines
-            )
-            _store_row(out, at, total)
+        for summand in range(block.summands_from[way], block.summands_from[way + 1]):
+            for part in range(parts):
+                i, weight = parts * block.summands[summand, 0] + part, block.summands[summand, 1 + part]
+                set_row(coefficients, i, row_of(coefficients, i) + (is_possible & weight))
+
+
+@borrowing
+def _list_terms(block: Block, coefficients: Array, out: _Matrices) -> None:
+    """Writes one block's share of the matrices, and then clears the coefficients."""
+    parts = coefficients.shape[1]
+    count = 0
+    for left in range(parts * STATES):
+        part, state = divmod(left, STATES)
+        # An ε comes either from this block or from an earlier one.
+        for earlier in range(2 if part else 1):
+            part_entered = earlier * part
+            for term in range(block.terms_from[state], block.terms_from[state + 1]):
+                row = row_of(coefficients, parts * term + part - part_entered)
+                if nonzero_lanes(row):
+                    set_row(out.rows, count, row)
+                    out.terms[count, 0] = STATES * part_entered + block.terms[term, 0]
+                    out.terms[count, 1] = block.terms[term, 1]
+                    count += 1
+        out.terms_from[left + 1] = count
+    for i in range(coefficients.size // LANES):
+        take_row(coefficients, i)
+
+
+@borrowing
+def _trace(matrices: _Matrices, most: int, space: _Space, sums: Array) -> None:
+    """Adds the trace to sums[part, place]."""
+    parts, halves, narrow_sums = len(sums), space.halves, space.narrow_sums
+    room = _MOST_IN_32_BITS  # that is left in the narrow sums
+    for first in range(STATES):  # of joint 0
+        for half in range(2):
+            _multiply_two_blocks(matrices, half, first, most, space)
+        for last in range(STATES):  # of joint 3
+            if not _multiply_halves(matrices, last, most, space):
+                continue
+            for i in range(parts):
+                for j in range(1 if i else parts):  # a product of two ε's is 0
+                    bound = product_bound(halves, i, parts + j)
+                    if bound > _MOST_IN_32_BITS:
+                        add_product(halves, i, parts + j, sums[i + j])
+                        continue
+                    if bound > room:
+                        _move_sums(narrow_sums, sums)
+                        room = _MOST_IN_32_BITS
+                    add_product(halves, i, parts + j, narrow_sums[i + j])
+                    room -= bound
+    _move_sums(narrow_sums, sums)
 
 
 @subroutine
-def _join(one: Array, other: Array, spans: Array, wanted: _Wanted, sums: Array) -> None:
-    """Adds the wanted monomials of one x other to `sums`: the low 36 bits to digit 0, the rest to digit 2."""
-    fewest_xs, fewest_ys = spans[0, 0] + spans[1, 0], spans[0, 1] + spans[1, 1]
-    top, other_top = _degree(spans[0], wanted.most), _degree(spans[1], wanted.most)
-    if min(top, other_top) < 0:
-        return
-    for degree in range(min(top + other_top, wanted.most - fewest_xs - fewest_ys) + 1):
-        lead = fewest_xs - fewest_ys + degree  # of the monomial with no y. Each y takes 2 from it
-        least_ys = max((lead - wanted.most_lead + 1) >> 1, 0)
-        most_ys = min((lead - wanted.least_lead) >> 1, degree)
-        for ys in range(least_ys, most_ys + 1):
-            # Sum over the ways to share the degree, and then the y's, between the two halves.
-            total = _zeros(sums)
-            for own in range(max(degree - other_top, 0), min(top, degree) + 1):
-                here, there = _monomials_below(own), _monomials_below(degree - own) + ys
-                for i in range(max(ys - degree + own, 0), min(own, ys) + 1):
-                    from_one = _load_row(one, ROW * (here + i), sums)
-                    from_other = _load_row(other, ROW * (there - i), sums)
-                    total = _plus_product(total, from_one, from_other, wanted.lone_lines)
-            all_xs, all_ys = fewest_xs + degree - ys, fewest_ys + ys
-            low, high = sums[0, all_xs, all_ys], sums[2, all_xs, all_ys]
-            for i in range(3):
-                store(low, i * LANES, load(low, i * LANES) + (total[i] & ((1 << 2 * _DIGIT_BITS) - 1)))
-                store(high, i * LANES, load(high, i * LANES) + (total[i] >> 2 * _DIGIT_BITS))
+def _multiply_two_blocks(matrices: _Matrices, half: int, first: int, most: int, space: _Space) -> None:
+    """Writes this half's share of `space.two_blocks`. Half 0 must come before half 1."""
+    block, one_block = 3 * half, space.one_block
+    terms_from, terms, rows = matrices.terms_from[block], matrices.terms[block], matrices.rows[block]
+    states = len(terms_from) - 1
+    count = 0
+    for left in range(states):
+        for term in range(terms_from[left], terms_from[left + 1]):
+            if terms[term, 0] == first:
+                one_block.places[count] = terms[term, 1]
+                set_row(one_block.rows, count, row_of(rows, term))
+                count += 1
+        one_block.begins[left + 1] = count
+    for left in range(states):
+        _multiply(one_block, 0, matrices, block + 1, left, space.scratch)
+        take_as_list(space.scratch, _TWO_BLOCKS_CELLS, most, space.two_blocks, half * states + left)
+
+
+@subroutine
+def _multiply_halves(matrices: _Matrices, last: int, most: int, space: _Space) -> bool:
+    """Writes `space.halves`, but stops and returns False at a half that is 0."""
+    parts = len(space.narrow_sums)
+    for half in range(2):
+        runs = 0
+        for part in range(parts):
+            left = STATES * part + last
+            _multiply(space.two_blocks, half * parts * STATES, matrices, 3 * half + 2, left, space.scratch)
+            take_as_runs(space.scratch, most, space.halves, half * parts + part)
+            runs += space.halves.sizes[half * parts + part, 0]
+        if not runs:
+            return False
+    return True
+
+
+@inlined
+def _multiply(source: Lists, at: int, matrices: _Matrices, block: int, left: int, out: Scratch) -> None:
+    """Sums the product that leaves one more block in the state `left`. The product that enters that block in
+    some state is the polynomial `at + state` of `source`."""
+    terms, rows = matrices.terms[block], matrices.rows[block]
+    for term in range(matrices.terms_from[block, left], matrices.terms_from[block, left + 1]):
+        add_multiple(source, at + terms[term, 0], terms[term, 1], row_of(rows, term), out)
+
+
+@subroutine
+def _move_sums(narrow_sums: Array, sums: Array) -> None:
+    for i in range(sums.size // LANES):
+        set_row(sums, i, row_of(sums, i) + fitted(take_row(narrow_sums, i), sums))
