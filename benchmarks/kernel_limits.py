@@ -21,7 +21,7 @@ from ring_jobs import qubic_tasks
 from symcount import Engine, Game, count_games, count_values
 from symcount._methods.columns import circuit, orders
 from symcount._methods.columns import sweeps as columns
-from symcount._methods.frontier import pieces
+from symcount._methods.frontier import paths
 from symcount._methods.layers import ranks
 from symcount._methods.layers import values as layer_values
 from symcount._methods.ring import polynomials, trace
@@ -163,13 +163,13 @@ def main() -> None:
         "GB/s": best_rate(2 * source.nbytes, lambda: np.copyto(target, source)),
         "G operations/s": operations_limit(),
     }
-    sweep = counting(count_games, Game.grid((6, 6), 4), "frontier")
+    sweep = counting(count_games, Game.grid((7, 7), 5), "frontier")
     values = counting(count_values, Game.grid((4, 5), 4, blocked=[0]), "layers")
     falling = counting(count_games, Game.grid((4, 7), 4, gravity=True), "columns")
     taller = counting(count_games, Game.grid((5, 6), 4, gravity=True), "columns")
     print("| Kernel | Rate | Limit | Share |\n|---|--:|--:|--:|")
     for name, unit, timed in [
-        ("`frontier`: adding vectors", "GB/s", (pieces, "add_vectors", vector_bytes, sweep)),
+        ("`frontier`: adding vectors", "GB/s", (paths, "add_vectors", vector_bytes, sweep)),
         ("`layers`: ranking children", "GB/s", (ranks, "follow_links", lambda r, *_: 2 * r.nbytes, values)),
         (
             "`layers`: pulling values",

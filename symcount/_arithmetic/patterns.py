@@ -4,6 +4,7 @@ A count can be cut into a piece for each pattern. Patterns of one class give equ
 is counted, with the size of its class as a weight.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import NamedTuple
@@ -27,6 +28,11 @@ class Pattern(NamedTuple):
     def name(self) -> str:
         """Such as "0a4e". It is a part of the names of tasks, which checkpoints keep."""
         return "".join(f"{cell}{_LETTERS[choice]}" for cell, choice in self.marks.items()) or "all"
+
+
+def cells_named(pattern_name: str) -> tuple[int, ...]:
+    """The cells of the pattern with this `name`."""
+    return tuple(map(int, re.findall(r"(\d+)[a-z]", pattern_name)))
 
 
 def pattern_classes(

@@ -1,6 +1,7 @@
 """Large jobs are cut into pieces and blocks. Small ones, cut the same way, can face the oracle."""
 
 from dataclasses import asdict
+from itertools import product
 from math import comb, factorial, perm
 
 import pytest
@@ -19,7 +20,8 @@ from symcount import (
     random_play_odds,
 )
 from symcount._arithmetic.wide_integers import SPARE_MODULUS, WORD, from_residues, moduli_for
-from symcount._methods.frontier import pieces, units
+from symcount._methods.frontier import paths, pieces, sifting, units
+from symcount._methods.frontier.automata import Builder
 from symcount._methods.frontier.graphs import OutOfRoomError
 from symcount._methods.layers import ranks
 from symcount._methods.layers.budget import Budget
@@ -29,6 +31,7 @@ from symcount._methods.transfer import forecast as transfer_forecast
 def cut_finely(patch):
     patch.setattr(units, "_WORTH_ONE_UNIT", 0)
     patch.setattr(units, "_WORTH_MANY_UNITS", 0)
+    patch.setattr(sifting, "_PAYBACK", 0)
     patch.setattr(transfer_forecast, "_WORTH_CUTTING", 0)
     patch.setattr(Budget, "largest_block", lambda *_: 40)
     patch.setattr(ranks, "_BATCH", 7)
@@ -64,10 +67,10 @@ def test_patterns_are_weighted_by_their_symmetries(case, monkeypatch):
 def test_a_piece_that_does_not_fit_is_cut_again(monkeypatch):
     count = pieces._count
 
-    def cramped(part, automata):
+    def cramped(part):
         if len(part.pattern) < 2:
             raise OutOfRoomError([])
-        return count(part, automata)
+        return count(part)
 
     monkeypatch.setattr(pieces, "_count", cramped)
     assert_agrees(grid((3, 4), 3, "X.../..O./...."), "count_positions")
@@ -80,16 +83,37 @@ def test_counts_past_a_word(method):
     assert [row.x_only for row in fills.by_marks.values()] == [0, 0, *(comb(198, x) for x in range(199))]
 
 
+def test_sifting_narrows_the_automata_and_keeps_what_they_accept(monkeypatch):
+    """Each line has one of the first five units and one of the last five, which is the worst order."""
+    monkeypatch.setattr(sifting, "_PAYBACK", 0)
+    lines = [(unit, unit + 5) for unit in range(5)]
+    automaton = Builder([1] * 10, range(10), set(), None, 1 << 20).line_free(lines)
+    order, better, _ = sifting.sifted(automaton, automaton, [1.0] * 11)
+    assert (max(automaton.widths), max(better.widths)) == (32, 2)
+    for bits in product((0, 1), repeat=10):
+        state = better.root
+        for unit in order:
+            state = better.edges[state, bits[unit]]
+        assert bool(state) == (not any(bits[a] and bits[b] for a, b in lines))
+
+
+@pytest.mark.parametrize("cells", [*range(31, 37), *range(62, 69)])
+def test_counts_that_just_outgrow_a_lane(cells):
+    """The middle binomials pass 2^31 at 34 cells, and 2^63 at 67."""
+    fills = count_fills(Game(cells, []), engine=Engine("frontier"))
+    assert [row.neither for row in fills.by_marks.values()] == [comb(cells, x) for x in range(cells + 1)]
+
+
 @pytest.mark.parametrize("faulty", [WORD, SPARE_MODULUS])
 def test_a_bad_residue_is_caught(faulty, monkeypatch):
-    root_vector = pieces._LevelSweep.root_vector
+    residues = paths.PathCounter._residues
 
-    def flipped(self, modulus):
-        vector = root_vector(self, modulus)
+    def flipped(self, level, exact, modulus):
+        vector = residues(self, level, exact, modulus)
         vector[30] ^= modulus == faulty
         return vector
 
-    monkeypatch.setattr(pieces._LevelSweep, "root_vector", flipped)
+    monkeypatch.setattr(paths.PathCounter, "_residues", flipped)
     with pytest.raises(VerificationError, match="spare modulus"):
         count_fills(Game.grid((3, 30), 3), engine=Engine("frontier"))
 

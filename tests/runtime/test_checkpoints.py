@@ -20,6 +20,7 @@ from symcount import (
     CheckpointError,
     Engine,
     Game,
+    count_fills,
     count_games,
     count_positions,
     count_values,
@@ -82,6 +83,15 @@ def test_version_1_still_opens(method, tmp_path, saved):
     folder = shutil.copytree(VERSION_1, tmp_path / "old")
     assert total(folder, method) == GAMES["3x3"]
     assert saved == []
+
+
+def test_a_sweep_goes_on_with_the_cut_that_its_checkpoint_has(tmp_path, saved):
+    """The fixture lacks two pieces, and fixes other cells than a new count would."""
+    folder = shutil.copytree(VERSION_1.with_name("checkpoint-v1-frontier"), tmp_path / "old")
+    game = Game.grid((7, 7), 4)
+    fills = count_fills(game, engine=Engine("frontier", checkpoint=folder))
+    assert sorted(name.rpartition("-")[2] for name in saved) == ["24a", "24b17b23b25a31a"]
+    assert fills == count_fills(game, engine=Engine("frontier"))
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -214,7 +224,7 @@ def test_work_that_listed_a_large_group_is_still_used(tmp_path, saved, monkeypat
     monkeypatch.setattr("symcount._methods.frontier.units._LARGEST_GROUP_LISTED", 0)
     assert total(shutil.copytree(VERSION_1, tmp_path / "old"), "frontier") == GAMES["3x3"]
     assert saved == []
-    for names in (["lean"] * 2, []):
+    for names in (["lean"], []):
         assert total(tmp_path / "new", "frontier") == GAMES["3x3"]
         assert [name.split("-")[2] for name in saved] == names
         saved.clear()

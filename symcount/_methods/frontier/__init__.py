@@ -13,16 +13,18 @@ Why it is right:
   along each cycle of the symmetry. So a sweep reads *units*, each of which is a cycle. In a plain count,
   every unit is one cell. A sequence of moves is fixed only if each of its cells is.
 
-A large count is cut into independent *pieces*, by giving a few units their marks in each possible way. The
-rule `pieces` is another matter: with *own pieces* each player has one mark, and with *shared pieces* both put
-the same marks.
+A large count is cut into independent *pieces*, by giving a few units their marks in each possible way. Each
+piece has its own automata, and its own order of the units. The rule `pieces` is another matter: with *own
+pieces* each player has one mark, and with *shared pieces* both put the same marks.
 
     counts.py    turns each question into sweeps
     units.py     what a sweep reads (`UnitBoard`), what it counts (`Goal`), and how it is cut into pieces
-    sweeps.py    runs sweeps as tasks: first their automata, then their pieces
-    automata.py  builds the automaton of each condition
+    sweeps.py    runs the pieces as tasks, and adds them up
+    pieces.py    counts one piece, by the next four files in turn
+    automata.py  builds the automaton of a condition
+    sifting.py   finds a better order of the units
     graphs.py    the operations on automata: product and minimization
-    pieces.py    counts the paths of one piece
+    paths.py     counts the paths of the product
     vectors.py   the kernel that adds up the counts, and their layout in memory
     forecast.py  the time and memory
 """
@@ -51,5 +53,5 @@ FRONTIER = Method(
     allows=ANY_LINES | {"fixed by", "pieces", "maker", "turns"},
     forecast=cost_of,
     load=_load,
-    kernels=Kernels(__name__, __file__, compile_seconds=2.3),
+    kernels=Kernels(__name__, __file__, compile_seconds=2.8),
 )

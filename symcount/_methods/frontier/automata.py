@@ -30,26 +30,40 @@ _FEW_LINES = 12
 
 
 class Builder:
-    """Makes the automata of one sweep, whose units have the given `sizes` in cells.
+    """Makes one player's automaton for a piece, which reads the units that the piece has not fixed.
 
+    `sizes` are those of all the units, in cells. `read` has those that are not fixed, in the order of the
+    levels. `lacked` has those that are fixed, and not the player's.
     With `max_marks`, larger sets are rejected too, which keeps a shallow count on a large board small.
     """
 
-    def __init__(self, sizes: Sequence[int], max_marks: int | None, memory: int) -> None:
-        self._units = len(sizes)
+    def __init__(
+        self, sizes: Sequence[int], read: Sequence[int], lacked: set[int], max_marks: int | None, memory: int
+    ) -> None:
+        self._all_units = range(len(sizes))
+        self._level_of = {unit: level for level, unit in enumerate(read)}
+        self._lacked = lacked
         self._memory = memory
         self._capped = max_marks is not None
-        self._anything = _at_most([0] * len(sizes), 0) if max_marks is None else _at_most(sizes, max_marks)
+        self._anything = _at_most([sizes[unit] if self._capped else 0 for unit in read], max_marks or 0)
 
     def line_free(self, lines: Iterable[Units]) -> Automaton:
         """The sets that hold none of the lines."""
+        rests = {
+            tuple(sorted(self._level_of[unit] for unit in line if unit in self._level_of))
+            for line in lines
+            if self._lacked.isdisjoint(line)
+        }
+        if () in rests:  # a line is on the board already, so reject everything
+            return self._anything._replace(root=0)
         # Lines that end together merge first, so that no step is much larger than the result.
-        return self._without_any(sorted(set(lines), key=lambda line: line[::-1]))
+        return self._without_any(sorted(rests, key=lambda line: line[::-1]))
 
     def just_won(self, lines: Sequence[Breakable]) -> Automaton:
         """The sets that hold a line, but hold none once some one cell is dropped."""
+        lines = [line for line in lines if self._lacked.isdisjoint(line.units)]
         free = self.line_free(line.units for line in lines)
-        return self._combine(self._free_after_a_drop(lines, range(self._units)), free, FIRST_ONLY)
+        return self._combine(self._free_after_a_drop(lines, self._all_units), free, FIRST_ONLY)
 
     def _free_after_a_drop(self, lines: Sequence[Breakable], units: range) -> Automaton:
         """The sets that are line-free once a cell of one of the `units` is dropped. The lines that none of
@@ -69,12 +83,13 @@ class Builder:
         return self._combine(self._without_any(lines[:middle]), self._without_any(lines[middle:]), BOTH)
 
     def _without_few(self, lines: Sequence[Units]) -> Automaton:
-        through = [0] * self._units
+        units = len(self._level_of)
+        through = [0] * units
         for place, line in enumerate(lines):
             for unit in line:
                 through[unit] |= 1 << place
         last_units = np.array([line[-1] for line in lines])
-        open_lines = across_levels(((line[0], line[-1], 1) for line in lines), self._units)
+        open_lines = across_levels(((line[0], line[-1], 1) for line in lines), units)
         # A level has at most one state for each subset of the lines that are open across it.
         most_states = 3 + sum(1 << int(count) for count in open_lines)
         keys = np.empty(most_states, np.int64)

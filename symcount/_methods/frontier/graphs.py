@@ -16,7 +16,6 @@ import numpy as np
 from symcount._runtime.kernels import inlined, kernel, prefetch
 from symcount._runtime.tasks import Array, stop_if_abandoned
 
-_UNFORCED = -1
 _MAX_STATES = 2**31 - 1
 _AHEAD = 8  # states whose hash slots are on their way from memory
 
@@ -96,33 +95,24 @@ def _grown(array: Array, used: int, room: int) -> Array:
     return grown
 
 
-def minimal(graph: Automaton, accepted: Array | int = 1, forced: dict[int, int] | None = None) -> Automaton:
+def minimal(graph: Automaton, accepted: Array | int = 1) -> Automaton:
     """Merges the states that have the same future. `accepted` is for the states of the last level.
 
     It works from the last level back. Two states of a level have the same future if each bit leads them to
     the same merged state, so that pair of children is a state's key in a hash table (see `_merge_levels`).
-
-    With `forced`, the bits of some levels are given, and the result reads only the other levels.
     """
-    forced = forced or {}
-    forced_bits = np.full(len(graph.levels), _UNFORCED)
-    for level, bit in forced.items():
-        forced_bits[level] = bit
-    if forced:
-        merged = np.zeros(len(graph.edges), np.int32)
-        merged[graph.root] = 1
-        _mark_reached(graph.edges, graph.levels, forced_bits, merged)
-    else:
-        merged = np.ones(len(graph.edges), np.int32)
-    merged[0] = 0
+    merged = np.zeros(len(graph.edges), np.int32)
     merged[slice(*graph.levels[-1])] = accepted
     keys = np.zeros(len(graph.edges) + 2, np.int64)
-    levels = np.empty((len(graph.levels) - len(forced), 2), np.int64)
-    slots = np.zeros(3 * int((graph.levels[:, 1] - graph.levels[:, 0]).max()) + 4, np.int32)
-    count = _merge_levels(graph.edges, graph.levels, forced_bits, merged, keys, levels, slots)
-    # The two halves of a new state's key are its two edges.
-    edges = keys[:count].astype("<i8", copy=False).view("<i4").reshape(count, 2).astype(np.int32)
-    return Automaton(edges, levels, int(merged[graph.root]))
+    levels = np.empty_like(graph.levels)
+    slots = np.zeros(3 * max(graph.widths) + 4, np.int32)
+    count = _merge_levels(graph.edges, graph.levels, merged, keys, levels, slots)
+    return Automaton(edges_from(keys[:count]), levels, int(merged[graph.root]))
+
+
+def edges_from(keys: Array) -> Array:
+    """The two halves of a state's key are its two edges."""
+    return keys.astype("<i8", copy=False).view("<i4").reshape(-1, 2).astype(np.int32)
 
 
 # The kernels find a state by its key in `slots`, a hash table of 2^bits states with linear probing.
@@ -134,7 +124,7 @@ def _slot(key: int, bits: int) -> int:
 
 
 @inlined
-def _key(high: int, low: int) -> int:
+def key_of(high: int, low: int) -> int:
     return int(np.int64(high) << 32 | np.int64(low))
 
 
@@ -157,7 +147,7 @@ def intern(key: int, keys: Array, count: int, level_start: int, slots: Array, bi
 
 
 @inlined
-def _slot_bits_for(keys: int) -> int:
+def slot_bits_for(keys: int) -> int:
     """Enough for the table to be at most three quarters full."""
     bits = 2
     while 3 << bits < 4 * keys:
@@ -186,7 +176,7 @@ def _product_levels(
     while level + 1 < len(levels):
         begin, end = levels[level, 0], levels[level, 1]
         most = (end - begin) * len(choices)
-        bits = _slot_bits_for(most)
+        bits = slot_bits_for(most)
         if end + most > len(pairs) or 1 << bits > len(slots):
             break
         count = end
@@ -194,11 +184,11 @@ def _product_levels(
             pair, later = pairs[state], pairs[min(state + _AHEAD, end - 1)]
             for choice in range(len(choices)):
                 x, y = choices[choice, 0], choices[choice, 1]  # the bits that the two automata read
-                prefetch(slots, _slot(_key(first[later >> 32, x], second[later & 0xFFFFFFFF, y]), bits))
+                prefetch(slots, _slot(key_of(first[later >> 32, x], second[later & 0xFFFFFFFF, y]), bits))
                 a, b = first[pair >> 32, x], second[pair & 0xFFFFFFFF, y]
                 child = 0
                 if viable[np.int64(a != 0), np.int64(b != 0)]:
-                    child = intern(_key(a, b), pairs, count, end, slots, bits)
+                    child = intern(key_of(a, b), pairs, count, end, slots, bits)
                     count += child == count
                 edges[state, choice] = child
         level += 1
@@ -207,45 +197,25 @@ def _product_levels(
 
 
 @kernel
-def _mark_reached(edges: Array, levels: Array, forced: Array, reached: Array) -> None:
-    """Given the root's mark, marks the states that paths through the forced bits come to."""
-    for level in range(len(levels) - 1):
-        low, high = (0, 1) if forced[level] == _UNFORCED else (forced[level], forced[level])
-        for state in range(levels[level, 0], levels[level, 1]):
-            if reached[state]:
-                reached[edges[state, low]] = reached[edges[state, high]] = 1
-
-
-@kernel
 def _merge_levels(
-    edges: Array, levels: Array, forced: Array, merged: Array, keys: Array, new_levels: Array, slots: Array
+    edges: Array, levels: Array, merged: Array, keys: Array, new_levels: Array, slots: Array
 ) -> int:
     """Minimizes from the last level back to the root, and returns the new number of states.
 
-    merged[state]    its new state; on entry 1, or 0 for a state to reject
-    forced[level]    the bit that this level always reads, which makes it vanish; or _UNFORCED
+    merged[state]    its new state. On entry it is 1 for the accepted states of the last level, and else 0
     keys[new state]  where the bit 1 leads, in the high 32 bits, and where 0 leads, in the low 32
     """
     count = 2
-    new_level = len(new_levels) - 1
-    new_levels[new_level, 0], new_levels[new_level, 1] = 1, 2
+    new_levels[-1, 0], new_levels[-1, 1] = 1, 2
     for level in range(len(levels) - 2, -1, -1):
         begin, end = levels[level, 0], levels[level, 1]
-        if forced[level] != _UNFORCED:
-            for state in range(begin, end):
-                merged[state] = merged[edges[state, forced[level]]]
-            continue
-        level_start, bits = count, _slot_bits_for(end - begin)
+        level_start, bits = count, slot_bits_for(end - begin)
         for state in range(begin, end):
-            if not merged[state]:
-                continue
             later = min(state + _AHEAD, end - 1)
-            prefetch(slots, _slot(_key(merged[edges[later, 1]], merged[edges[later, 0]]), bits))
-            key = _key(merged[edges[state, 1]], merged[edges[state, 0]])
-            merged[state] = 0
+            prefetch(slots, _slot(key_of(merged[edges[later, 1]], merged[edges[later, 0]]), bits))
+            key = key_of(merged[edges[state, 1]], merged[edges[state, 0]])
             if key:
                 merged[state] = intern(key, keys, count, level_start, slots, bits)
                 count += merged[state] == count
-        new_level -= 1
-        new_levels[new_level, 0], new_levels[new_level, 1] = level_start, count
+        new_levels[level, 0], new_levels[level, 1] = level_start, count
     return count

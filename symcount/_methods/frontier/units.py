@@ -10,7 +10,7 @@ from math import comb
 from typing import NamedTuple
 
 from symcount._arithmetic.patterns import FIRST, NOBODY, SECOND, Choice, Pattern, pattern_classes
-from symcount._costs.sweep_order import reading_order, unit_numbers
+from symcount._costs.sweep_order import corner_or_given_order, reading_order, unit_numbers
 from symcount._rules.start import Start
 from symcount._rules.symmetry import Permutation, cycles
 from symcount._runtime.tasks import stop_if_abandoned
@@ -88,6 +88,11 @@ class UnitBoard:
 
         digest = hashlib.sha256(repr(self.units).encode()).hexdigest()[:12]
         return f"{digest}-{_LEAN}" if self._lean else digest
+
+    @cached_property
+    def first_order(self) -> list[int]:
+        """The order in which a piece reads the units, until it has sifted them."""
+        return corner_or_given_order(self._start.rules.shape, self.units, self._all_lines)
 
     @cached_property
     def symmetries(self) -> set[Permutation]:
@@ -178,15 +183,16 @@ class Goal(NamedTuple):
         return self.most_of_one_side if pays else None
 
 
-_MAX_UNITS = 5
 # Measured sizes, in states, from which more pieces save more than they cost.
 _WORTH_ONE_UNIT = 30_000
 _WORTH_MANY_UNITS = 1_000_000
+_MANY_UNITS = 5
+_MAX_UNITS = 9  # worth it once each of their patterns has _WORTH_MANY_UNITS states
 _UNITS_WITHOUT_SYMMETRY = 3  # the best number to fix where symmetry does not decide
 
 
 def best_cut(board: UnitBoard, goal: Goal, swappable: bool, states: int) -> list[Pattern]:
-    """Cuts a sweep into independent *pieces*, each with a pattern of marks on the busiest few units.
+    """Cuts a sweep into independent *pieces*, each with a pattern of marks on a few of the busiest units.
 
     One pattern of each class is counted, and the best cut is the one that symmetry shortens most. A fixed
     unit also settles many lines, so the pieces together often have fewer states than the whole. `states` is a
@@ -196,20 +202,32 @@ def best_cut(board: UnitBoard, goal: Goal, swappable: bool, states: int) -> list
         most = 0
     elif states < _WORTH_MANY_UNITS:
         most = 1
+    elif states < _WORTH_MANY_UNITS * len(goal.choices) ** _MAX_UNITS:
+        most = _MANY_UNITS
     else:
         most = _MAX_UNITS
     if 4 * board.longest_span < len(board.units):
         most = min(most, 1)  # on a long board, a fixed unit thins only the levels near it
-
-    swappable = swappable and SECOND in goal.choices
 
     def merit(cut: list[Pattern]) -> tuple[float, int]:
         """The patterns that each piece stands for, on average. A tie goes by the number of fixed units."""
         units = len(cut[0].marks)
         return len(goal.choices) ** units / len(cut), -abs(units - _UNITS_WITHOUT_SYMMETRY)
 
-    cuts = (
-        pattern_classes(board.busiest[:count], goal.choices, board.symmetries, swappable)
-        for count in range(most + 1)
-    )
-    return max(cuts, key=merit)
+    return max((cut_on(units, board, goal, swappable) for units in _worth_trying(board, most)), key=merit)
+
+
+def _worth_trying(board: UnitBoard, most: int) -> list[Units]:
+    """Up to `most` of the busiest units, with or without the first orbit of them.
+
+    On 8x8, the eight cells around the middle four make a better cut than any that includes those four.
+    """
+    found = [board.busiest[:count] for count in range(most + 1)]
+    if most > 1 and board.busiest:
+        first_orbit = len({h[board.busiest[0]] for h in board.symmetries})
+        found += [board.busiest[first_orbit : first_orbit + count] for count in range(1, most + 1)]
+    return found
+
+
+def cut_on(units: Units, board: UnitBoard, goal: Goal, swappable: bool) -> list[Pattern]:
+    return pattern_classes(units, goal.choices, board.symmetries, swappable and SECOND in goal.choices)

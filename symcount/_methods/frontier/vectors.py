@@ -31,13 +31,14 @@ from symcount._runtime.kernels import inlined, kernel, prefetch
 from symcount._runtime.tasks import Array
 from symcount._runtime.vectors import LANES, load, store
 
+EXACT = 0  # in place of a modulus
 RECIPE_COLUMNS = 7  # see `add_vectors`
 
-_AHEAD = 6  # states whose children are on their way from memory
+_CHUNKS_AHEAD = 24  # so many are on their way from memory
 
 
 @cache
-def lane_masks(kind: str) -> Array:
+def lane_masks(kind: type) -> Array:
     """Row i is all 1s in the lanes whose bits are set in i, and 0 in the others."""
     return -np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little").astype(kind)
 
@@ -53,8 +54,10 @@ def add_vectors(
     recipe: Array,
     masks: Array,
     modulus: int,
-) -> None:
+) -> int:
     """Writes a level's vectors in `out`. Each is the sum of its children's, shifted as the `recipe` says.
+
+    With the modulus EXACT it reduces nothing, and returns a number with as many bits as the largest sum.
 
     The children are in `below`, whose first state is `first_below`. `size` is the length of a vector.
 
@@ -64,24 +67,42 @@ def add_vectors(
     """
     for place in range(LANES + size):
         out[place] = 0
-    last = edges.shape[1] - 1
+    three_choices = edges.shape[1] == 3
+    ahead = 1 + _CHUNKS_AHEAD // (len(recipe) + 1)  # in states
+    all_bits = load(masks, 0)  # of every sum so far
     for state in range(len(edges)):
-        for choice in range(last + 1):
-            later = max(edges[min(state + _AHEAD, len(edges) - 1), choice] - first_below + 1, 0) * size_below
-            for line in range(0, min(size_below, 4 * LANES) + LANES, LANES):
-                prefetch(below, LANES + later + line)
         own = LANES + (state + 1) * size
-        # Where the vectors of its two or three children begin.
-        a = LANES + max(edges[state, 0] - first_below + 1, 0) * size_below
-        b = LANES + max(edges[state, 1] - first_below + 1, 0) * size_below
-        c = LANES + max(edges[state, last] - first_below + 1, 0) * size_below
+        a, b, c = _children(edges, state, first_below, size_below)
+        next_a, next_b, next_c = _children(edges, min(state + ahead, len(edges) - 1), first_below, size_below)
         for i in range(len(recipe)):
+            prefetch(below, next_a + recipe[i, 1])
+            prefetch(below, next_b + recipe[i, 3])
             total = load(below, a + recipe[i, 1]) & load(masks, recipe[i, 2])
             total = total + (load(below, b + recipe[i, 3]) & load(masks, recipe[i, 4]))
-            if last == 2:
+            if three_choices:
+                prefetch(below, next_c + recipe[i, 5])
                 total = total + (load(below, c + recipe[i, 5]) & load(masks, recipe[i, 6]))
-            total = total & (WORD - 1) if modulus == WORD else _reduced(_reduced(total, modulus), modulus)
+            if modulus == EXACT:
+                all_bits = all_bits | total
+            elif modulus == WORD:
+                total = total & (WORD - 1)
+            else:
+                total = _reduced(_reduced(total, modulus), modulus)
             store(out, own + recipe[i, 0], total)
+    store(out, 0, all_bits)  # into the margin, where its lanes can be read one by one
+    largest = 0
+    for lane in range(LANES):
+        largest |= out[lane]
+    return largest
+
+
+@inlined
+def _children(edges: Array, state: int, first_below: int, size_below: int) -> tuple[int, int, int]:
+    """Where the vectors of a state's children begin. With two choices, the third repeats the second."""
+    a = LANES + max(edges[state, 0] - first_below + 1, 0) * size_below
+    b = LANES + max(edges[state, 1] - first_below + 1, 0) * size_below
+    c = LANES + max(edges[state, -1] - first_below + 1, 0) * size_below
+    return a, b, c
 
 
 @inlined
@@ -89,14 +110,6 @@ def _reduced(total: Any, modulus: int) -> Any:
     """Subtracts the modulus in each lane that has reached it."""
     less = total - modulus
     return less + ((less >> 63) & modulus)
-
-
-@kernel
-def rough_paths(edges: Array, first_of_last_level: int, paths: Array) -> None:
-    """Counts the paths from each state in floats, given those of the last level. It is only for a bound."""
-    for state in range(first_of_last_level - 1, 0, -1):
-        for choice in range(edges.shape[1]):
-            paths[state] += paths[edges[state, choice]]
 
 
 class Window:
