@@ -67,10 +67,10 @@ def test_patterns_are_weighted_by_their_symmetries(case, monkeypatch):
 def test_a_piece_that_does_not_fit_is_cut_again(monkeypatch):
     count = pieces._count
 
-    def cramped(part):
+    def cramped(part, *rest):
         if len(part.pattern) < 2:
-            raise OutOfRoomError([])
-        return count(part)
+            raise OutOfRoomError([1, 3, 2])
+        return count(part, *rest)
 
     monkeypatch.setattr(pieces, "_count", cramped)
     assert_agrees(grid((3, 4), 3, "X.../..O./...."), "count_positions")

@@ -6,6 +6,7 @@ units, sifts them into a better order, takes their product, and adds up its path
 
 from __future__ import annotations
 
+from collections import Counter
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -38,64 +39,104 @@ class Side(NamedTuple):
 
 class PatternPiece(NamedTuple):
     sizes: tuple[int, ...]  # of each unit, in cells
-    order: list[int]  # of the units, before sifting
     sides: tuple[Side, Side]
     goal: Goal
     pattern: dict[int, Choice]  # who has each of the fixed units
-    reserve: tuple[int, ...]  # more units to fix, best first, if memory is short
+    order: list[int]  # in which to read the other units
     memory: int
     # By these, a piece can tell that the whole sweep is out of reach.
     pieces_in_sweep: int
     cores: int
 
+    @property
+    def sizes_in_order(self) -> list[int]:
+        return [self.sizes[unit] for unit in self.order]
+
+    @property
+    def given(self) -> Total:
+        """The total of the fixed units."""
+        firsts = sum(self.sizes[unit] for unit, choice in self.pattern.items() if choice == FIRST)
+        seconds = sum(self.sizes[unit] for unit, choice in self.pattern.items() if choice == SECOND)
+        return self.goal.total(firsts, seconds)
+
+    def lacked_by(self, player: int) -> set[int]:
+        return {unit for unit, choice in self.pattern.items() if not choice[player]}
+
 
 def count_piece(piece: PatternPiece) -> Result:
     """A count for each of the goal's totals."""
-    return Result(_count_within_memory(piece._replace(reserve=piece.reserve[:_MAX_EXTRA_UNITS])))
+    return Result(_count_within_memory(piece, _MAX_EXTRA_UNITS))
 
 
-def _count_within_memory(piece: PatternPiece) -> list[int]:
-    """A piece that does not fit is cut further, on the next unit of its reserve."""
+class _PieceTooLargeError(Exception):
+    """`piece` has the best order that was found, and `level` is where memory ran out in that order."""
+
+    def __init__(self, piece: PatternPiece, error: OutOfRoomError) -> None:
+        super().__init__()
+        self.piece = piece
+        self.level = error.widths.index(max(error.widths))
+
+
+def _count_within_memory(piece: PatternPiece, extra_units: int) -> list[int]:
+    """A piece that does not fit is cut further, by fixing up to so many more units."""
     try:
-        return _count(piece)
-    except OutOfRoomError:
-        if not piece.reserve:
+        return _sift_and_count(piece)
+    except _PieceTooLargeError as error:
+        if not (extra_units and piece.order):
             room = f"the {size_text(max(piece.memory, 0))} that there is room for"
             raise TooLargeError(NoRoom(f"even the smallest pieces of this sweep outgrow {room}")) from None
-    unit, reserve = piece.reserve[0], piece.reserve[1:]
+        unit = _best_unit_to_fix(error.piece, error.level)
+        order = [other for other in error.piece.order if other != unit]
     parts = [
-        _count_within_memory(piece._replace(pattern=piece.pattern | {unit: choice}, reserve=reserve))
-        for choice in piece.goal.choices
+        piece._replace(pattern=piece.pattern | {unit: choice}, order=order) for choice in piece.goal.choices
     ]
-    return [sum(counts) for counts in zip(*parts, strict=True)]
+    counts_by_part = [_count_within_memory(part, extra_units - 1) for part in parts]
+    return [sum(counts) for counts in zip(*counts_by_part, strict=True)]
 
 
-def _count(piece: PatternPiece) -> list[int]:
-    goal, pattern = piece.goal, piece.pattern
-    read = [unit for unit in piece.order if unit not in pattern]
-    first, second = _automata(piece, read)
-    if not (first.root and second.root):
-        return [0] * len(goal.totals)
+def _sift_and_count(piece: PatternPiece) -> list[int]:
+    try:
+        first, second = _automata(piece)
+        if not (first.root and second.root):
+            return [0] * len(piece.goal.totals)
+        windows = _windows(piece)
+        if not piece.goal.full:  # fills have so few pairs and such short vectors that sifting does not pay
+            _refuse_if_out_of_reach(piece, first, second, hoped_gain=_MOST_GAIN_BY_SIFTING)
+            levels, first, second = sifted(
+                first, second, [forecast.pair_seconds(each.size) for each in windows]
+            )
+            sizes_before = piece.sizes_in_order
+            piece = piece._replace(order=[piece.order[level] for level in levels])
+            if piece.sizes_in_order != sizes_before:
+                windows = _windows(piece)
+        _refuse_if_out_of_reach(piece, first, second)
+        return _count(piece, first, second, windows)
+    except OutOfRoomError as error:
+        raise _PieceTooLargeError(piece, error) from None
 
-    fixed_firsts = sum(piece.sizes[unit] for unit, choice in pattern.items() if choice == FIRST)
-    fixed_seconds = sum(piece.sizes[unit] for unit, choice in pattern.items() if choice == SECOND)
-    given = goal.total(fixed_firsts, fixed_seconds)
-    sizes = [piece.sizes[unit] for unit in read]
-    windows = _windows(goal, given, sizes)
-    if not goal.full:  # fills have so few pairs and such short vectors that sifting does not pay
-        _refuse_if_out_of_reach(piece, first, second, hoped_gain=_MOST_GAIN_BY_SIFTING)
-        pair_seconds = [forecast.pair_seconds(window.size) for window in windows]
-        order, first, second = sifted(first, second, pair_seconds)
-        if (reordered := [sizes[level] for level in order]) != sizes:
-            sizes, windows = reordered, _windows(goal, given, reordered)
 
-    _refuse_if_out_of_reach(piece, first, second)
+def _count(piece: PatternPiece, first: Automaton, second: Automaton, windows: list[Window]) -> list[int]:
+    goal = piece.goal
     graph, _ = product(first, second, np.array(goal.choices), BOTH, piece.memory)
-    del first, second
-
-    counts = PathCounter(graph, windows, sizes, goal, piece.memory).root_counts()
-    places = windows[0].places((marks - given[0], firsts - given[1]) for marks, firsts in goal.totals)
+    counts = PathCounter(graph, windows, piece.sizes_in_order, goal, piece.memory).root_counts()
+    fixed_marks, fixed_firsts = piece.given
+    places = windows[0].places((marks - fixed_marks, firsts - fixed_firsts) for marks, firsts in goal.totals)
     return [0 if place is None else counts[place] for place in places]
+
+
+def _best_unit_to_fix(piece: PatternPiece, widest_level: int) -> int:
+    """The unit on most of the lines that are open across that level.
+
+    The states there differ by its mark already, so to fix it about halves the memory and adds little time.
+    """
+    behind, ahead = set(piece.order[:widest_level]), set(piece.order[widest_level:])
+    open_lines = Counter[int]()
+    for player, side in enumerate(piece.sides):
+        lacked = piece.lacked_by(player)
+        for line in side.lines:
+            if lacked.isdisjoint(line) and not (behind.isdisjoint(line) or ahead.isdisjoint(line)):
+                open_lines.update(line)
+    return max(piece.order, key=open_lines.__getitem__)
 
 
 def _refuse_if_out_of_reach(
@@ -107,20 +148,18 @@ def _refuse_if_out_of_reach(
         raise TooLargeError(refusal)
 
 
-def _automata(piece: PatternPiece, read: list[int]) -> tuple[Automaton, Automaton]:
+def _automata(piece: PatternPiece) -> tuple[Automaton, Automaton]:
     memory = min(piece.memory // 2, forecast.AUTOMATON_BYTES)  # for each of the two
 
-    def build(side: Side, lacked: set[int]) -> Automaton:
-        builder = Builder(piece.sizes, read, lacked, side.max_marks, memory)
+    def build(player: int) -> Automaton:
+        side = piece.sides[player]
+        builder = Builder(piece.sizes, piece.order, piece.lacked_by(player), side.max_marks, memory)
         return builder.line_free(side.lines) if side.just_won is None else builder.just_won(side.just_won)
 
-    for_first, for_second = (
-        (side, {unit for unit, choice in piece.pattern.items() if not choice[player]})
-        for player, side in enumerate(piece.sides)
-    )
+    are_alike = piece.sides[0] == piece.sides[1] and piece.lacked_by(0) == piece.lacked_by(1)
     try:
-        first = build(*for_first)
-        return first, first if for_second == for_first else build(*for_second)
+        first = build(0)
+        return first, first if are_alike else build(1)
     except OutOfRoomError as error:
         if memory < forecast.AUTOMATON_BYTES:
             raise
@@ -129,6 +168,7 @@ def _automata(piece: PatternPiece, read: list[int]) -> tuple[Automaton, Automato
         raise TooLargeError(forecast.too_many_states(states, cause)) from None
 
 
-def _windows(goal: Goal, given: Total, sizes: list[int]) -> list[Window]:
+def _windows(piece: PatternPiece) -> list[Window]:
+    sizes, given = piece.sizes_in_order, piece.given
     cells = sum(sizes)
-    return [Window(goal, given, behind, cells - behind) for behind in accumulate(sizes, initial=0)]
+    return [Window(piece.goal, given, behind, cells - behind) for behind in accumulate(sizes, initial=0)]

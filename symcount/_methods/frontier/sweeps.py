@@ -60,11 +60,10 @@ def run_sweeps(sweeps: Sequence[Sweep], goal: Goal, job: Job) -> dict[Sweep, Cou
     def task(sweep: Sweep, pattern: Pattern, memory: int) -> Task:
         piece = PatternPiece(
             sizes=sweep.board.sizes,
-            order=sweep.board.first_order,
             sides=sides[sweep],
             goal=goal,
             pattern=pattern.marks,
-            reserve=tuple(unit for unit in sweep.board.busiest if unit not in pattern.marks),
+            order=[unit for unit in sweep.board.first_order if unit not in pattern.marks],
             memory=memory,
             pieces_in_sweep=len(cuts[sweep]),
             cores=job.cores,
