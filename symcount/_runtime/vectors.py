@@ -185,6 +185,29 @@ def bits_of(_: Any, word: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
+def signs_of(_: Any, vector: Any) -> Any:
+    """A bit for each of up to 64 lanes, which is set if the lane is negative."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, given: Any) -> Any:
+        is_negative = builder.icmp_signed("<", given[0], vector.in_llvm(None))
+        return builder.zext(builder.bitcast(is_negative, ir.IntType(vector.lanes)), ir.IntType(64))
+
+    return types.int64(vector), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def is_zero(_: Any, vector: Any) -> Any:
+    """Whether every lane is 0."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, given: Any) -> Any:
+        flags = ir.IntType(vector.lanes)
+        is_set = builder.icmp_unsigned("!=", given[0], vector.in_llvm(None))
+        return builder.icmp_unsigned("==", builder.bitcast(is_set, flags), flags(0))
+
+    return types.boolean(vector), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
 def store(_: Any, array: Any, at: Any, vector: Any) -> Any:
     """Writes the vector to the array, from element `at` on."""
 
