@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 import bitbully_jobs
+import columns_jobs
 import explorer_jobs
 import graph_jobs
 import prover_jobs
@@ -105,18 +106,20 @@ JOBS = [
         25,
     ),
     *against_oxidd(
-        "Connect Four 6x7 to ply 12",
-        ours("count_positions", CONNECT_FOUR, max_ply=12),
+        "Connect Four 6x7 to ply 18",
+        ours("count_positions", CONNECT_FOUR, max_ply=18),
         "connect_four_positions",
         6,
         7,
-        12,
+        18,
+        repeats=1,
     ),
     Job(BY_LAYERS, ours("count_games", connect_four(5, 6), method="layers"), repeats=1),
     Job("Connect Four 5x6 games", ours("count_games", connect_four(5, 6)), BY_LAYERS),
     unmatched("Connect Four 6x6 games", ours("count_games", connect_four(6, 6)), BY_LAYERS),
     Job("Connect Four 6x7 perft to ply 20", ours("count_games", CONNECT_FOUR, max_ply=20)),
     unmatched("5x4 k=4 values", ours("count_values", Game.grid((5, 4))), repeats=1),
+    *columns_jobs.JOBS,
     *ring_jobs.JOBS,
     *graph_jobs.JOBS,
     *bitbully_jobs.JOBS,

@@ -16,11 +16,14 @@ from unittest.mock import patch
 
 import numba
 import numpy as np
+from columns_jobs import connect_four_tasks
 from ring_jobs import qubic_tasks
 
 from symcount import Engine, Game, count_games, count_values
 from symcount._methods.columns import circuit, orders
 from symcount._methods.columns import sweeps as columns
+from symcount._methods.columns.halves import SIDE
+from symcount._methods.columns.orders import _count_orders as count_orders
 from symcount._methods.frontier import paths
 from symcount._methods.layers import ranks
 from symcount._methods.layers import values as layer_values
@@ -86,22 +89,55 @@ def vector_bytes(out: Any, size: int, edges: Any, first_below: int, **_: Any) ->
     return size * out.itemsize * (len(edges) + np.count_nonzero(edges >= first_below))
 
 
-def parent_bytes(_: Any, __: Any, bands: Any, left: Any, right: Any, *rest: Any) -> float:
-    step, rows, entries = rest[3], bands["lefts"], bands["rights"]
+def parent_bytes(digits: Any, _: Any, bands: Any, left: Any, right: Any, mover: int) -> float:
+    """A digit is written for each state, and read for each move."""
+    rows, entries = bands["lefts"], bands["rights"]
     lefts, rights = (
-        moves.first[step.mover, first + count] - moves.first[step.mover, first]
+        moves.first[mover, first + count] - moves.first[mover, first]
         for moves, first, count in [(left, bands["left"], rows), (right, bands["right"], entries)]
     )
-    return 8 * step.digits * np.sum(rows * entries + lefts * entries + rights * rows)
+    return digits.itemsize * np.sum(rows * entries + lefts * entries + rights * rows)
 
 
-def gate_operations(_: Any, bands: Any, *rest: Any) -> float:
-    """Of a circuit with no stage of PAIRS. An adder takes five."""
-    stages, tiles = rest[5].stages, np.ceil(bands["owned_lefts"] / 8) @ np.ceil(bands["owned_rights"] / 8)
-    in_a_group = circuit.GATES * (stages["products"] * stages["terms"] - 1) + 35 * (
-        stages["kind"] == circuit.ADD
+def gate_operations(counts: Any, bands: Any, *rest: Any) -> float:
+    """Of a circuit for games that has squares. Stages that were skipped are left out, and so is padding.
+
+    To see which were skipped, it repeats the runs one at a time, and reads their guards.
+    """
+    stages, wires = rest[5].stages, rest[6]
+    kind, products, terms = stages["kind"], stages["products"], stages["terms"]
+    gates = circuit.GATES
+    in_a_group = np.select(
+        [kind == circuit.LINKS, kind == circuit.WINDOWS, kind == circuit.SQUARES],
+        [
+            9 * products - 6,  # three for a link, and the lowest row has only a level one
+            2 * products * (terms - 1 + 2 * gates),
+            gates * (terms - 1) + 15 + 5,  # its ends, their product, and an adder for its carry
+        ],
+        gates * (products * terms - 1),
     )
-    return tiles / circuit.TILES * (stages["groups"] @ in_a_group)
+    operations = 0
+    tiles = _tiles_of(bands)
+    for first in range(0, len(tiles), circuit.TILES):
+        run = tiles[first : first + circuit.TILES]
+        count_orders(np.empty_like(counts), run, *rest)
+        has_run = wires.reshape(-1, circuit.TILES)[stages["guard"] // circuit.TILES].any(axis=1)
+        operations += (stages["groups"] * in_a_group) @ has_run * (run["owned_lefts"] @ run["owned_rights"])
+    return operations / OPERATION_BITS
+
+
+def _tiles_of(bands: Any) -> Any:
+    """A band for each tile."""
+    found = []
+    for band in bands:
+        i, j = np.mgrid[: band["owned_lefts"] : SIDE, : band["owned_rights"] : SIDE].reshape(2, -1)
+        tiles = np.full(len(i), band)
+        for side, first in ("left", i), ("right", j):
+            tiles[side] += first
+            tiles[f"owned_{side}s"] = np.minimum(band[f"owned_{side}s"] - first, SIDE)
+        tiles["orders_step"] = SIDE
+        found.append(tiles)
+    return np.concatenate(found)
 
 
 def ring_operations(matrices: Any, most: int, space: Any, _: Any) -> float:
@@ -153,6 +189,12 @@ def trace_rings() -> None:
         task.call()
 
 
+def sweep_piece() -> None:
+    """A task of middle size, from the games of Connect Four."""
+    _, tasks = connect_four_tasks("games")
+    tasks[len(tasks) // 3].call()
+
+
 def counting(question: Callable[..., Any], game: Game, method: str) -> Callable[[], object]:
     return lambda: question(game, engine=Engine(method, threads=1))
 
@@ -165,8 +207,6 @@ def main() -> None:
     }
     sweep = counting(count_games, Game.grid((7, 7), 5), "frontier")
     values = counting(count_values, Game.grid((4, 5), 4, blocked=[0]), "layers")
-    falling = counting(count_games, Game.grid((4, 7), 4, gravity=True), "columns")
-    taller = counting(count_games, Game.grid((5, 6), 4, gravity=True), "columns")
     print("| Kernel | Rate | Limit | Share |\n|---|--:|--:|--:|")
     for name, unit, timed in [
         ("`frontier`: adding vectors", "GB/s", (paths, "add_vectors", vector_bytes, sweep)),
@@ -176,8 +216,12 @@ def main() -> None:
             "GB/s",
             (layer_values, "_pull_values", lambda *given: 7 * given[3].size, values),
         ),
-        ("`columns`: adding parents", "GB/s", (columns, "add_parents", parent_bytes, taller)),
-        ("`columns`: the circuit", "G operations/s", (orders, "_count_orders", gate_operations, falling)),
+        ("`columns`: adding parents", "GB/s", (columns, "add_parents", parent_bytes, sweep_piece)),
+        (
+            "`columns`: the circuit",
+            "G operations/s",
+            (orders, "_count_orders", gate_operations, sweep_piece),
+        ),
         ("`ring`: the trace", "G operations/s", (trace, "_trace", ring_operations, trace_rings)),
     ]:
         found, limit = rate(*timed), limits[unit]

@@ -1,11 +1,13 @@
 """The columns method gives the oracle's answers however it is cut, and keeps to the engine's limits."""
 
+import shutil
 import signal
 import subprocess
 import sys
 import tracemalloc
 from itertools import combinations_with_replacement
 from math import comb, factorial
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -35,6 +37,7 @@ from symcount._runtime.machine import working_bytes
 PUBLISHED = {name: entry["figures"] for name, entry in reference.published().items()}
 COLUMNS = Engine("columns")
 MIB = 1 << 20
+VERSION_1 = Path(__file__).parents[1] / "fixtures" / "checkpoint-v1-columns"
 
 
 def upright(rows, columns, k=4, **options):
@@ -119,14 +122,27 @@ def test_a_late_position_of_connect_four_equals_the_oracle():
 
 
 @pytest.mark.parametrize(
-    ("game", "max_ply"), [(upright(2, 8), None), (upright(4, 8), 12), (upright(1, 9, 5), None)]
+    ("game", "max_ply"),
+    [
+        (upright(3, 6, 3), 12),
+        (upright(4, 7), 12),
+        (upright(4, 7).drop("4435"), 13),
+        (upright(4, 7).drop("1212"), 13),
+        (upright(2, 7), None),
+        (upright(2, 8), None),
+    ],
+    ids=["k=3", "four windows", "bases in the middle", "bases at one end", "no diagonals", "five windows"],
 )
-def test_orders_that_meet_in_the_middle(game, max_ply, monkeypatch):
+def test_orders_that_are_counted_in_squares(game, max_ply, monkeypatch):
     monkeypatch.setattr(Budget, "walks", False)
-    by_columns, by_layers = (
-        count_games(game, max_ply=max_ply, engine=Engine(m)) for m in ("columns", "layers")
-    )
-    assert by_columns == by_layers
+    assert answers(game, "columns", max_ply=max_ply) == answers(game, "layers", max_ply=max_ply)
+
+
+@pytest.mark.parametrize("game", [upright(5, 5, 5), upright(6, 6, 6)], ids=["k=5", "k=6"])
+def test_diagonals_longer_than_four(game):
+    """X has begun the rising diagonal, and can complete it within these plies."""
+    game = game.drop("1223343445" if game.k == 5 else "122334344546556")
+    assert answers(game, "columns", max_ply=game.ply + 9) == answers(game, "layers", max_ply=game.ply + 9)
 
 
 @pytest.mark.parametrize("shape", [(3, 3), (2, 1), (2, 2)])
@@ -250,6 +266,16 @@ def test_saved_pieces_are_used_however_they_were_cut(moves, tmp_path, monkeypatc
     monkeypatch.setattr(counts, "sweep_numbers", lambda *arguments: swept.append(1) or weigh(*arguments))
     assert count_games(game, engine=engine) == count_games(game, engine=Engine("layers"))
     assert len(swept) == 1 < len(kept)
+
+
+@pytest.mark.parametrize("question", [count_games, count_positions, random_play_odds])
+def test_pieces_that_version_1_saved_are_used(question, tmp_path):
+    """The fixture lacks one piece."""
+    folder = shutil.copytree(VERSION_1 / question.__name__, tmp_path / "old")
+    before = set(folder.glob("*/*.task"))
+    found = question(upright(4, 4), engine=Engine("columns", checkpoint=folder))
+    assert found == question(upright(4, 4), engine=Engine("layers"))
+    assert [path.stem for path in set(folder.glob("*/*.task")) - before] == ["piece-O-O-X-X"]
 
 
 def plant(monkeypatch, ply, error):

@@ -35,7 +35,8 @@ Why it is right:
     kernels.py   works out the ways to each state, and adds up the results
     weights.py   the numbers that a state holds, for games and for odds
     circuit.py   builds a logic circuit that counts a state's line-free orders
-    orders.py    runs that circuit
+    orders.py    feeds states to that circuit, and reads its counts
+    stages.py    runs its gates
     walks.py     counts the orders in another way, for a board too wide for a circuit
     census.py    counts states without listing them, and bounds the sizes of things
     budget.py    chooses between circuit and walk, and how large a piece may be

@@ -57,9 +57,12 @@ class PlyBands:
         self._starts = [*starts.tolist(), len(bands)]  # of the batches
         self._first_batch = np.searchsorted(ply[starts], np.arange(depth + 2)).tolist()
 
-    def batches(self, ply: int) -> Iterator[Array]:
+    def batches(self, ply: int) -> Iterator[tuple[Array, slice]]:
+        """The bands of each, and its place in the table."""
         starts = self._starts[self._first_batch[ply] : self._first_batch[ply + 1] + 1]
-        return (self._bands[begin:end] for begin, end in pairwise(starts))
+        places = [*self._bands["at"][starts[:-1]].tolist(), self.by_ply[ply]]
+        for (begin, end), place in zip(pairwise(starts), pairwise(places), strict=True):
+            yield self._bands[begin:end], slice(*place)
 
 
 def _bands_of(left: Grades, right: Grades, depth: int) -> tuple[Array, Array]:
@@ -67,9 +70,12 @@ def _bands_of(left: Grades, right: Grades, depth: int) -> tuple[Array, Array]:
     # The blocks, by ply. Each is a left grade `a` and a right grade `b`.
     xs, os = left.marks[:, :, None] + right.marks[:, None, :]
     a, b = np.nonzero((xs - os >= 0) & (xs - os <= 1) & (xs + os <= depth))
-    order = np.argsort((xs + os)[a, b], kind="stable")
-    a, b = a[order], b[order]
+    # A block is the parent of two others. Those differ only in where the mover's mark went, so in this order
+    # they are neighbours, and the second finds the block in the cache.
+    left_xs, left_os = left.marks[:, a]
     ply = (xs + os)[a, b]
+    order = np.lexsort([np.where(ply % 2, left_os, left_xs), ply])
+    a, b, ply = a[order], b[order], ply[order]
     block_at = np.zeros_like(xs)
     block_at[a, b] = _offsets(left.size[a] * right.size[b], ply)
 

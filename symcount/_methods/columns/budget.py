@@ -30,7 +30,7 @@ _WORD_BYTES = 28  # for each column of a half's state
 _ROW_BYTES = 3  # and for each cell
 _RESULT_BYTES = 256  # for each ply of each piece
 _BATCH_BYTES = 2 << 20  # for each count that a state has
-_WIRE_BYTES = 32  # an int64 for each of `circuit.TILES`
+_WIRE_BYTES = 64  # an int64 for each of `circuit.TILES`
 _TERM_BYTES = 40  # a term is one input of a gate
 
 # Measured, on one core. For a circuit:
@@ -60,7 +60,7 @@ class Budget:
         self.positions = request.question is POSITIONS
         self.board = board = WordBoard.of(request)
         self.weights = weights.chances(board) if request.question is ODDS else weights.sequences(board)
-        # Two plies are held at a time. In each, a state has a uint16 for positions, or else int64 digits.
+        # Two plies are held at a time. In each, a state has a uint16 for positions, or else 64-bit digits.
         self.state_bytes = 4 if self.positions else 16 * self.weights.digits[-1]
         # About sqrt(2.6 / πt) of the states with t marks have the right number of each player's.
         any_turns = Census(board, by_player=False).by_ply(board.stems)
@@ -153,11 +153,11 @@ def _by_circuit(board: WordBoard, states: float, positions: bool) -> Effort:
         counts = 4
     else:
         terms = orders * windows + terms_in_windows
-        if board.meets_in_the_middle:
+        if board.has_squares:
             terms //= 2
         wires = orders // 5
         counts = 1
-    lanes = states + 1024 * board.depth  # a run takes 256 states, however few are left
+    lanes = states + 2048 * board.depth  # a run takes 512 states, however few are left
     seconds = lanes * (_STATE_SECONDS + terms * _TERM_SECONDS)
     task_bytes = wires * _WIRE_BYTES + counts * _BATCH_BYTES
     return Effort(terms * _BUILD_SECONDS, seconds, terms * _TERM_BYTES, task_bytes)

@@ -1,16 +1,20 @@
 """Builds logic circuits that count, for one state, the orders of its words that pass a test.
 
-A circuit depends on the board alone, so `orders.py` runs it on 256 states at once, with a bit for each (bit
+A circuit depends on the board alone, so `stages.py` runs it on 512 states at once, with a bit for each (bit
 slicing). Its inputs have a *slot* for each column, which takes a word with that column's height of base. An
 order says which slot goes in each column. If the start is its own mirror image, an order and its image pass
 the same tests, so only one of the two is tried.
 
 - A *wire* is one bit for each state. The builder handles whole arrays of wires' numbers.
 - A *gate* is an OR of *products*, each of which is an AND of *terms*, which are wires.
-- A *stage* is a list of gates of one shape, in *groups* of 8.
-- A *tally* is a count, as a wire for each of its binary digits.
+- A *stage* is a list of gates of one shape, in *groups* of 4.
+- A *tally* counts the gates that are set in some stages.
 - A *window* is k neighbouring columns. An order is line-free if all its windows are, and since many orders
   have the same window, each distinct one is tested once.
+- A *link* says that two neighbouring cells hold the same player's mark. A line is k - 1 links.
+- A *guard* is a wire without which no gate of a stage is set. If k words hold a horizontal line, they hold it
+  in any order, so one guard serves all the windows of those words. The states of a run are much alike in
+  their lowest rows. So a guard is often 0 for all of them, and then its stage is skipped.
 """
 
 from itertools import chain, permutations
@@ -24,29 +28,34 @@ from symcount._runtime.tasks import Array, stop_if_abandoned
 
 # The width of the circuit's vectors: a wire has an int64 for each of so many tiles of 64 states. `budget.py`
 # loads no NumPy, so it repeats this width in `_WIRE_BYTES` and in its forecast.
-TILES = 4
-GATES = 8  # in a group
+TILES = 8
+GATES = 4  # in a group
 
 # The kinds of stage.
 ANY = 0  # its gates become new wires
 NONE = 1  # the same, negated
-ADD = 2  # it counts the gates that are set: see `_Builder.count`
-PAIRS = 3  # these two are for `_from_the_middle`
-MULTIPLY = 4
+LINKS = 2  # these two make wires too, with fewer loads: see `_Builder._links` and `_without_diagonals`
+WINDOWS = 3
+COUNT = 4  # its gates are counted
+SQUARES = 5  # the same, for gates that share terms: see `_Builder.orders_that_pass`
+
+BITS_AT_ONCE = 6  # a count is read so many bits at a time. It is even, and they fit an int8
+SLOPES = 3  # of a link: level, rising and falling
 
 NEVER = 0  # the wire that is always 0
-FIRST_INPUT = 1
+ALWAYS = 1
+FIRST_INPUT = 2
 
-_ENDS = 6 * 10  # for `_from_the_middle`: the ways to pick one of six words, and then a pair from the rest
 
 STAGE = np.dtype(
     [
-        ("kind", int),
-        ("tape", int),  # where its inputs begin on the tape
-        ("groups", int),
-        ("products", int),  # in a gate
-        ("terms", int),  # in a product
-        ("output", int),  # its first new wire
+        ("kind", np.int32),
+        ("guard", np.int32),
+        ("tape", np.int64),  # where its terms begin on the tape
+        ("groups", np.int32),
+        ("products", np.int32),  # in a gate
+        ("terms", np.int32),  # in a product
+        ("output", np.int32),  # its first new wire
     ]
 )
 
@@ -54,24 +63,24 @@ STAGE = np.dtype(
 class Circuit(NamedTuple):
     """Its inputs are the cells, as (slot, row, player), and then whether each slot has a parent.
 
-    The *tape* lists each stage's input wires, as [group, product, term, gate]. It packs two into each int64,
-    since the speed of a run is bound by the number of its loads. On the tape, and in `stages` and `tallies`,
-    a wire is given by its place in memory, which is `TILES` times its number.
+    The *tape* lists each stage's terms, as [group, product, term, gate]. On the tape and in `stages`, a wire
+    is given by its place in memory, which is `TILES` times its number. An int64 of the tape holds two.
     """
 
-    stages: Array
+    stages: Array  # those that make wires, and then those of each tally
     tape: Array
-    tallies: Array  # [tally, bit], the lowest bit first
+    tallies: Array  # the first stage of each, and then the number of stages
+    bits: int  # in a count
+    spare: int  # the place of the wires that hold a count's bits, and then its carries
     size: int  # of all the wires, in int64s
 
 
 def line_free_circuit(board: WordBoard) -> Circuit:
     """One tally: the orders that hold no line."""
     builder = _Builder(board)
-    if board.meets_in_the_middle:
-        return builder.circuit([_from_the_middle(builder, board)])
-    tests = builder.line_free(builder.cells, _orders_up_to_mirror(board))
-    return builder.circuit([builder.count(tests[:, None])])
+    is_reached = np.full(board.width, ALWAYS)
+    tests, guards = builder.line_free(builder.cells, is_reached, _orders(board)[:, None])
+    return builder.circuit([builder.orders_that_pass(tests, guards)])
 
 
 def position_circuit(board: WordBoard, palindromes: bool) -> Circuit:
@@ -80,71 +89,31 @@ def position_circuit(board: WordBoard, palindromes: bool) -> Circuit:
     With `palindromes`, two more: those of each that are their own mirror images.
     """
     builder = _Builder(board)
-    orders = _orders_up_to_mirror(board)
+    orders = _orders(board)
     width, cells = board.width, builder.cells
     # Each word less its top mark: a mark stays if there is any mark above it.
     above = np.pad(cells[:, 1:], [(0, 0), (0, 1), (0, 0)], constant_values=NEVER)
     lowered = builder.gates(_pairs(cells[..., None], above[:, :, None]))
-    # For each order: the board, and then the board with each column lowered in turn. The lowered words come
-    # after the whole ones, so adding `width` to a slot lowers it.
-    boards = orders[:, None] + width * np.eye(width + 1, width, -1, dtype=orders.dtype)
-    is_line_free = builder.line_free(np.concatenate([cells, lowered]), boards)
-    # Play must reach each of those boards too. It reaches the first if any slot has a parent.
-    any_parent = np.broadcast_to(builder.gates(builder.has_parent[:, None]), (len(orders), 1))
-    is_reached = np.hstack([any_parent, builder.has_parent[orders]])
-    terms = np.dstack([is_line_free, is_reached])
-    tests = [terms[:, :1], terms[:, 1:]]  # the board itself passes, or any lowered one does
+    # Play reaches a state if any slot has a parent.
+    any_parent = builder.gates(builder.has_parent[:, None])
+    is_reached = np.r_[np.full(width, any_parent), builder.has_parent]
+    # An order's cases are its board, and then that board with each slot lowered in turn. The lowered words
+    # come after the whole ones, so adding `width` to a slot lowers it.
+    boards = orders[:, None] + np.int8(width) * (orders[:, None] == np.arange(-1, width)[:, None])
+    tests, guards = builder.line_free(np.concatenate([cells, lowered]), is_reached, boards)
+    cases = slice(1), slice(1, None)  # the board itself passes, or any lowered one does
+    tallies = [builder.orders_that_pass(tests[:, some], guards[:, some]) for some in cases]
     if palindromes:
-        passed = [builder.gates(test)[:, None] for test in tests]
-        is_mirrored = builder.same_words()[orders[:, : width // 2], orders[:, ::-1][:, : width // 2]]
-        and_mirrored = [np.hstack([test, is_mirrored]) for test in passed]
-        tests = [test[:, None] for test in passed + and_mirrored]
-    return builder.circuit(list(map(builder.count, tests)))
-
-
-def _from_the_middle(builder: "_Builder", board: WordBoard) -> list[int]:
-    """The tally of line-free orders in half the time, on a board that has five windows. With k = 4:
-
-        columns    a b c m m f g h      The columns m are the *middle*.
-        windows    a b c m              These two test the *left end*.
-                     b c m m
-                       c m m f          This is the middle window.
-                         m m f g        These two test the *right end*.
-                           m f g h
-
-    Given c, the middle and f, the two ends do not depend on each other. An end's two outer words pass its
-    windows in 0, 1 or 2 of their orders, and that number takes two wires. A stage of PAIRS finds it for the
-    right ends, and a stage of MULTIPLY adds up
-
-        (the left end) x the sum, over the three words that f can be, of (the middle window) x (the right end)
-
-    in four wires, and gives the carry of each term. Each middle has its own two stages, to reuse the wires.
-    Six words lie outside a middle, so it has 6 x 10 terms: the choices of c, and then of the pair {a, b}.
-    It has as many right ends, which are the choices of f and of {g, h}.
-    """
-    orders = _orders(board)
-    orders = orders[orders[:, 3] < orders[:, -4]]  # one of each order and its mirror image
-    a, b, c, *middle, f, g, _ = orders.T
-    orders = orders[np.lexsort([g, a, f, np.minimum(a, b), np.maximum(a, b), c, *middle])]
-    right_ends = builder.new_wires(2 * _ENDS)[::2]
-    sums = builder.new_wires(4)
-    carries = []
-    # [middle, term, f, order of the left end, order of the right end, window]
-    by_middle = builder.line_free(builder.cells, orders).reshape(-1, _ENDS, 3, 2, 2, 5)
-    for done, windows in enumerate(by_middle):
-        pairs, which = _distinct(windows[:, :, 0, :, 3:].reshape(_ENDS, 3, 4))
-        builder.add_stage(PAIRS, pairs, len(pairs), right_ends[0])
-        carries.append(builder.new_wires(_ENDS))
-        lefts = windows[:, 0, :, 0, :2].reshape(_ENDS, 4)
-        rights = _pairs(right_ends[which], windows[:, :, 0, 0, 2]).reshape(_ENDS, 6)
-        sums_so_far = sums if done else [NEVER] * 4
-        tape = np.r_[sums_so_far, sums[0], sums[0], np.hstack([lefts, rights]).flat]
-        builder.add_stage(MULTIPLY, tape, _ENDS, carries[-1][0])
-    return [*sums, *builder.count(np.concatenate(carries)[:, None, None])]
+        half = max(width // 2, 1)
+        is_same = builder.same_words()[orders[:, :half], orders[:, ::-1][:, :half]]
+        is_mirrored = builder.gates(is_same[:, None])
+        tests = np.dstack([tests, np.broadcast_to(is_mirrored[:, None], tests.shape[:2])])
+        tallies += [_Tally(COUNT, tests[:, some], is_mirrored) for some in cases]
+    return builder.circuit(tallies)
 
 
 def _orders(board: WordBoard) -> Array:
-    """[order, column]: the slot whose word goes there."""
+    """[order, column]: the slot whose word goes there. If there are squares, their orders come in fours."""
     heights = np.array(list(map(len, board.bases)))
     orders = np.zeros((1, board.width), np.int8)
     for height in set(heights):
@@ -152,12 +121,15 @@ def _orders(board: WordBoard) -> Array:
         shuffles = np.fromiter(chain.from_iterable(permutations(alike)), np.int8).reshape(-1, len(alike))
         orders = orders.repeat(len(shuffles), axis=0)
         orders.reshape(-1, len(shuffles), board.width)[:, :, alike] = shuffles
+    if board.is_symmetric:  # the innermost two columns choose between an order and its mirror image
+        inner = board.width // 2 - 1
+        orders = orders[orders[:, inner] <= orders[:, -1 - inner]]
+    if board.has_squares:
+        a, b, *middle, f, g = range(board.width)
+        orders = orders[(orders[:, a] < orders[:, b]) & (orders[:, f] < orders[:, g])]
+        corners = [[*left, *middle, *right] for left in ((a, b), (b, a)) for right in ((f, g), (g, f))]
+        orders = orders[:, corners].reshape(-1, board.width)
     return orders
-
-
-def _orders_up_to_mirror(board: WordBoard) -> Array:
-    orders = _orders(board)
-    return orders[orders[:, 0] <= orders[:, -1]] if board.is_symmetric else orders
 
 
 def _pairs(one: Array, other: Array) -> Array:
@@ -172,38 +144,60 @@ def _distinct(rows: Array) -> tuple[Array, Array]:
     return flat[first], which.reshape(rows.shape[:-1])
 
 
+def _in_groups(keys: Array) -> tuple[Array, Array]:
+    """Puts gates with equal keys into groups. Returns each gate's place among all the groups, and the
+    gates[group, place], with -1 where a place is left over."""
+    order = np.argsort(keys, kind="stable")
+    _, sizes = np.unique(keys, return_counts=True)
+    left_over = -sizes % GATES
+    places = np.empty(len(keys), int)
+    places[order] = np.arange(len(keys)) + (np.cumsum(left_over) - left_over).repeat(sizes)
+    members = np.full(len(keys) + left_over.sum(), -1).reshape(-1, GATES)
+    members.flat[places] = np.arange(len(keys))
+    return places, members
+
+
+def _taped(terms: Array, members: Array) -> Array:
+    """[group, (product, term, gate)]. A place that is left over in a group gets a gate that is never set."""
+    grouped = np.where(members[:, :, None] < 0, NEVER, terms.reshape(len(terms), -1)[members])
+    return grouped.swapaxes(1, 2).reshape(len(members), -1)
+
+
+class _Tally(NamedTuple):
+    kind: int
+    terms: Array  # [gate, product, term]
+    guards: Array  # [gate]
+
+
 class _Builder:
     def __init__(self, board: WordBoard) -> None:
         self._board = board
         self._wires = FIRST_INPUT  # how many there are so far
         self._taped = 0  # the length of the tape so far
-        self._stages: list[tuple[int, ...]] = []
+        self._stages: list[Array] = []
         self._tape: list[Array] = []
-        self.cells = self.new_wires(board.width * board.rows * 2).reshape(board.width, board.rows, 2)
-        self.has_parent = self.new_wires(board.width)
-        self._always = self.gates(np.array([[NEVER]]), NONE)
+        self.cells = self._new_wires(board.width * board.rows * 2).reshape(board.width, board.rows, 2)
+        self.has_parent = self._new_wires(board.width)
 
-    def line_free(self, words: Array, boards: Array) -> Array:
-        """Wires [..., test], all of which are set if a board holds no line.
+    def line_free(self, words: Array, is_reached: Array, boards: Array) -> tuple[Array, Array]:
+        """Wires [order, case, test], all of which are set if play reaches a board and it holds no line. It
+        also returns the guards [order, case, 2] of the board's first and last tests.
 
-        `words` are wires [word, row, player], and `boards[..., column]` says which word is in each column.
+        `words` are wires [word, row, player], and `boards[order, case, column]` says which is in each column.
         """
-        board = self._board
-        tests = self._window_tests(words, boards) if 1 < board.k <= board.width else []
-        # No word holds a vertical line, but the run on top of a base can begin one.
-        for column, base in enumerate(board.bases):
-            if base and (foot := len(base.rstrip(base[-1]))) + board.k <= board.rows:
-                line = words[:, None, len(base) : foot + board.k, PLAYERS.index(base[-1])]
-                tests.append(self.gates(line, NONE)[boards[..., column]])
-        return np.stack(tests or [np.broadcast_to(self._always, boards.shape[:-1])], axis=-1)
-
-    def _window_tests(self, words: Array, boards: Array) -> list[Array]:
-        """For each place that a window can have, a wire for each board, which is set if its window there
-        holds no line. Many boards have the same words in a window, and those boards share the wire."""
         board = self._board
         bases = sorted(set(board.bases))
         # Every word on every base. Word w on base b has the index `w + len(words) * b`.
-        columns = np.array([self._on_top_of(base, words) for base in bases]).reshape(-1, board.rows, 2)
+        columns = np.concatenate([self._on_top_of(base, words) for base in bases])
+        is_usable = np.concatenate([self._usable_on(base, words, is_reached) for base in bases])
+        offsets = len(words) * np.array([bases.index(base) for base in board.bases])
+        if not 1 < board.k <= board.width:
+            # With no windows, it matters only which words there are, and which of them stand on bases.
+            all_reached = np.broadcast_to(self.gates(is_reached[boards[0, :, None]]), boards.shape[:2])
+            on_bases = np.flatnonzero(list(map(len, board.bases)))
+            tests = np.dstack([all_reached, is_usable[boards[..., on_bases] + offsets[on_bases]]])
+            return tests, tests[..., [0, -1]]
+
         shape = (len(words),) * board.k
         windows = []  # the distinct ones at each place, as indices of `columns`
         window_of_board = []
@@ -213,90 +207,155 @@ class _Builder:
             # Make one number of a window's k words, so that equal windows are quick to find.
             codes = np.ravel_multi_index(np.moveaxis(slots, -1, 0), shape)
             distinct = np.unique(codes)
-            bases_under = np.array([bases.index(base) for base in board.bases[first : first + board.k]])
-            windows.append(np.transpose(np.unravel_index(distinct, shape)) + len(words) * bases_under)
+            windows.append(np.transpose(np.unravel_index(distinct, shape)) + offsets[first : first + board.k])
             window_of_board.append((found + np.searchsorted(distinct, codes)).astype(np.int32))
             found += len(distinct)
-        passed = self._line_free_windows(columns, np.concatenate(windows))
-        return [passed[window] for window in window_of_board]
+        passed, guards = self._line_free_windows(columns, is_usable, np.concatenate(windows))
+        which = np.stack(window_of_board, axis=-1)
+        return passed[which], guards[which[..., [0, -1]]]
 
     def _on_top_of(self, base: str, words: Array) -> Array:
         """The words, with constants for the base's marks."""
         cells = words.copy()
         for row, mark in enumerate(base):
-            cells[:, row] = [self._always if mark == player else NEVER for player in PLAYERS]
+            cells[:, row] = [ALWAYS if mark == player else NEVER for player in PLAYERS]
         return cells
 
-    def _line_free_windows(self, cells: Array, windows: Array) -> Array:
-        """A wire for each window, which is set if it holds no horizontal or diagonal line."""
+    def _usable_on(self, base: str, words: Array, is_reached: Array) -> Array:
+        """No word holds a vertical line, but the run on top of a base can begin one."""
+        foot = len(base.rstrip(base[-1:]))
+        if not base or foot + self._board.k > self._board.rows:
+            return is_reached
+        line = words[:, None, len(base) : foot + self._board.k, PLAYERS.index(base[-1])]
+        return self.gates(_pairs(self.gates(line, NONE), is_reached)[:, None])
+
+    def _line_free_windows(self, cells: Array, is_usable: Array, windows: Array) -> tuple[Array, Array]:
+        """For each window, a wire that is set if its columns are usable and hold no line, and its guard."""
         board, k = self._board, self._board.k
-        has_diagonals = board.diagonals and k <= board.rows
-        # A window and its mirror image pass together. With no diagonals, so do all orders of its columns.
-        if has_diagonals:
-            is_flipped = windows[:, k // 2 - 1, None] > windows[:, -(k // 2), None]
-            windows, which = _distinct(np.where(is_flipped, windows[:, ::-1], windows))
-        else:
-            windows, which = _distinct(np.sort(windows))
-        has_horizontal = self.gates(self._same_as_next(cells[np.sort(windows)].swapaxes(1, 2)))
-        lines = has_horizontal[:, None, None]
-        if has_diagonals:
-            rising = np.arange(board.rows - k + 1)[:, None] + np.arange(k)
-            links = self._same_as_next(cells[windows[:, None], np.vstack([rising, rising[:, ::-1]])])
-            if k > 3:  # windows that begin alike share that part
-                links = _pairs(self.gates(links[..., None, :-1]), links[..., -1])
-            lines = np.hstack([links, lines.repeat(links.shape[2], axis=2)])
-        return np.asarray(self.gates(lines, NONE)[which])
+        # A window and its mirror image pass together. Of the two, take the one that ends in the plainer kind
+        # of column, since more windows then begin as it does.
+        first_kind, last_kind = windows[:, 0] // board.width, windows[:, -1] // board.width
+        is_backward = windows[:, k // 2 - 1] > windows[:, -(k // 2)]
+        is_flipped = np.where(first_kind == last_kind, is_backward, first_kind < last_kind)
+        windows, which = _distinct(np.where(is_flipped[:, None], windows[:, ::-1], windows))
+        level, rising, falling = self._links(cells, windows)
+
+        # All but the diagonals is the same for every order of a window's columns.
+        sets, set_of_window = _distinct(np.sort(windows))
+        examples = np.empty(len(sets), int)
+        examples[set_of_window] = np.arange(len(windows))
+        no_horizontal = self.gates(level[examples].swapaxes(1, 2), NONE)
+        passed = guards = self._all_of(np.c_[no_horizontal, is_usable[sets]])[set_of_window]
+        if board.diagonals and k <= board.rows:
+            steps = np.arange(k - 1)
+            lowest = np.stack([rising[:, steps, steps + 1], falling[:, steps, k - 1 - steps]], axis=1)
+            passed = self._without_diagonals(windows, lowest, is_usable, guards)
+        return passed[which], guards[which]
+
+    def _links(self, cells: Array, windows: Array) -> tuple[Array, Array, Array]:
+        """The level, rising and falling links[window, column, row] from each column to the next. The row of
+        a link is that of its higher cell. A stage of LINKS finds them for each pair of columns at once:
+
+            tape:    for each row: X and O in one column, X and O in the other
+            wires:   for each row: level, rising, falling
+        """
+        lefts, rights = windows[:, :-1], windows[:, 1:]
+        pairs, which = _distinct(np.sort(_pairs(lefts, rights)))
+        tape = cells[pairs].swapaxes(1, 2).reshape(len(pairs), -1)
+        self._add_stages(LINKS, tape, np.full(len(pairs), ALWAYS), self._board.rows, 2)
+        links = self._new_wires(len(pairs) * self._board.rows * SLOPES).reshape(len(pairs), -1, SLOPES)
+        level, rising, falling = np.moveaxis(links[which], -1, 0)
+        is_in_order = (lefts < rights)[..., None]
+        return level, np.where(is_in_order, rising, falling), np.where(is_in_order, falling, rising)
+
+    def _without_diagonals(self, windows: Array, lowest: Array, is_usable: Array, guards: Array) -> Array:
+        """For each window, a wire that is set if its guard is, and it holds no diagonal line.
+
+        `lowest[window, slope, link]` is the lowest line of each slope, and the others lie above it. The
+        windows of a group differ only in their last columns, so they share all of a line's links but one:
+
+            tape:    for each slope: the shared links, and then 4 last links | the 4 windows' guards
+        """
+        places, members = _in_groups(_distinct(windows[:, -2::-1])[1])
+        shared = lowest[members[:, 0], :, :-1]
+        if shared.shape[2] % 2:  # the tape takes wires in pairs
+            shared = np.dstack([shared, shared[..., -1]])
+        lines = np.dstack([shared, lowest[members, :, -1].swapaxes(1, 2)])
+        tape = np.hstack([lines.reshape(len(members), -1), guards[members]])
+        shared_guards = self._all_of(is_usable[windows[members[:, 0], :-1]])
+        lines_of_a_slope = self._board.rows - self._board.k + 1
+        groups = self._add_stages(WINDOWS, tape, shared_guards, lines_of_a_slope, shared.shape[2])
+        wires = self._new_wires(members.size).reshape(members.shape)[groups]
+        return np.asarray(wires.ravel()[places])
 
     def same_words(self) -> Array:
         """Wires [slot, slot], which are set if the two hold the same word."""
         contents = np.dstack([self.cells, self.gates(self.cells[..., None], NONE)])  # X, O or empty
         return self.gates(self.gates(_pairs(contents[:, None], contents))[:, :, None])
 
+    def orders_that_pass(self, tests: Array, guards: Array) -> _Tally:
+        """An order passes if, in any case, all its tests[order, case, test] are set.
+
+        A *square* is four orders that differ only by exchanging the first two words, the last two, or both.
+        With four windows or more, no window feels both exchanges:
+
+            columns    a b c d e f g
+            windows    a b c d              These test the left end, which is a b or b a.
+                         b c d e
+                           c d e f          These test the right end, which is f g or g f.
+                             d e f g
+
+        So a square's group lists the tests of two left ends and two right ends, which halves the loads.
+        """
+        if not self._board.has_squares:
+            return _Tally(COUNT, tests, self.gates(guards))
+        tests = np.pad(tests, [(0, 0), (0, 0), (0, tests.shape[2] % 2)], constant_values=ALWAYS)
+        lefts, rights = np.split(tests, 2, axis=2)
+        ends = np.stack([lefts[0::4], lefts[3::4], rights[0::4], rights[3::4]], axis=1)
+        return _Tally(SQUARES, ends.reshape(lefts.shape), self.gates(guards[::4]).repeat(4))
+
     def gates(self, terms: Array, kind: int = ANY) -> Array:
         """From terms[..., product, term]: whether any, or none, of the products has all its terms set."""
         *shape, products, width = terms.shape
         distinct, which = _distinct(np.sort(terms).reshape(*shape, -1))
-        groups = self._add_gates(kind, distinct.reshape(-1, products, width))
-        return np.asarray(self.new_wires(groups * GATES)[which])
+        _, members = _in_groups(np.zeros(len(distinct), int))
+        self._add_stages(kind, _taped(distinct, members), np.full(len(members), ALWAYS), products, width)
+        return np.asarray(self._new_wires(members.size)[which])
 
-    def count(self, test: Array) -> list[int]:
-        """The bits of the number of gates that are set in test[gate, product, term].
+    def _all_of(self, terms: Array) -> Array:
+        """From terms[gate, term]. It needs no gate if only the first terms can be 0."""
+        return terms[:, 0] if (terms[:, 1:] == ALWAYS).all() else self.gates(terms[:, None])
 
-        A stage adds in base 8: it gives three bits of the sum, and a carry for each group of gates.
-        """
-        wires = self.new_wires(3 + self._add_gates(ADD, test))
-        carries = wires[3:]
-        return [*wires[:3], *(self.count(carries[:, None, None]) if len(carries) > 1 else carries)]
+    def circuit(self, tallies: list[_Tally]) -> Circuit:
+        firsts = [sum(map(len, self._stages))]
+        for kind, terms, guards in tallies:
+            _, members = _in_groups(guards)
+            self._add_stages(kind, _taped(terms, members), guards[members[:, 0]], *terms.shape[1:])
+            firsts.append(firsts[-1] + len(self._stages[-1]))
+        stages, tape = np.concatenate(self._stages), np.concatenate(self._tape)
+        bits = len(tallies[0].terms).bit_length()
+        bits += -bits % BITS_AT_ONCE
+        most_carries = np.add.reduceat(stages["groups"], firsts[:-1]).max()
+        spare = self._new_wires(bits + most_carries + GATES)
+        return Circuit(stages, tape, np.array(firsts), bits, int(spare[0]) * TILES, self._wires * TILES)
 
-    def circuit(self, tallies: list[list[int]]) -> Circuit:
-        # `orders.py` reads a tally's bits 8 at a time.
-        bits = np.pad(np.array(tallies, np.int64), [(0, 0), (0, -len(tallies[0]) % 8)], constant_values=NEVER)
-        return Circuit(
-            np.array(self._stages, STAGE), np.concatenate(self._tape), bits * TILES, self._wires * TILES
-        )
-
-    def _same_as_next(self, lines: Array) -> Array:
-        """From lines[..., cell, player]: whether each cell and the next hold the same player's mark."""
-        return self.gates(_pairs(lines[..., :-1, :], lines[..., 1:, :]))
-
-    def _add_gates(self, kind: int, terms: Array) -> int:
-        """Their outputs are the next new wires. Returns the number of groups."""
-        gates, products, width = terms.shape
-        groups = -(-gates // GATES)
-        padded = np.full((groups * GATES, products, width), NEVER, np.uint32)
-        padded[:gates] = terms
-        tape = padded.reshape(groups, GATES, -1).swapaxes(1, 2)
-        self.add_stage(kind, tape, groups, self._wires, products, width)
-        return int(groups)
-
-    def add_stage(
-        self, kind: int, tape: Array, groups: int, output: int, products: int = 0, terms: int = 0
-    ) -> None:
+    def _add_stages(self, kind: int, tape: Array, guards: Array, products: int, terms: int) -> Array:
+        """Adds a stage for each distinct guard of the groups in tape[group, ...]. Their outputs are the next
+        new wires. Returns each group's place among them."""
         stop_if_abandoned()
-        self._stages.append((kind, self._taped, groups, products, terms, output * TILES))
-        self._tape.append(np.ascontiguousarray(tape * TILES, "<u4").reshape(-1).view("<i8"))
+        order = np.argsort(guards, kind="stable")
+        distinct, firsts, groups = np.unique(guards[order], return_index=True, return_counts=True)
+        stages = np.empty(len(distinct), STAGE)
+        stages["kind"], stages["products"], stages["terms"] = kind, products, terms
+        stages["guard"] = distinct * TILES
+        stages["groups"] = groups
+        stages["tape"] = self._taped + firsts * tape.shape[1] // 2
+        stages["output"] = (self._wires + firsts * GATES) * TILES
+        self._stages.append(stages)
+        self._tape.append(np.ascontiguousarray(tape[order] * TILES, "<u4").ravel().view("<i8"))
         self._taped += tape.size // 2
+        return np.argsort(order)
 
-    def new_wires(self, count: int) -> Array:
-        self._wires += count
+    def _new_wires(self, count: int) -> Array:
+        self._wires += int(count)
         return np.arange(self._wires - count, self._wires, dtype=np.int32)

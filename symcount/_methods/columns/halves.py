@@ -7,6 +7,9 @@ grade begins at a multiple of 8, and the states that the piece owns come first:
 
     | owned ... | others ... | padding | owned ... | others ... | padding | ...
 
+Within those, the states are sorted by their lowest rows. Neighbours then have the same horizontal lines,
+which lets a circuit skip more of its work.
+
 A *parent* of a state is the state less one top mark. A column's *slot* is its place among a circuit's inputs.
 """
 
@@ -19,6 +22,8 @@ from symcount._runtime.kernels import borrowing
 from symcount._runtime.tasks import Array
 
 SIDE = 8  # of a *tile*, which is 8 left states by 8 right states, with a bit for each in one int64
+
+_ROW_BITS = 48  # of a key for sorting states. The bits above them hold the grade
 
 
 class Grades(NamedTuple):
@@ -44,7 +49,9 @@ class Half(NamedTuple):
     slots: Array  # [column]
     spellings: list[str]  # every word that occurs
     words: Array  # [column, state]: places in `spellings`
-    repeats: Array  # [state]: the permutations of its columns that only exchange equal words
+    # [state]: the permutations of its columns that only exchange equal words. A count of orders is divided by
+    # it, so it is infinite where the piece does not own the state.
+    repeats: Array
     open_columns: Array  # [state]
     threats: Array  # [player, state]: the columns in which that player can complete a vertical line
     cells: Array  # [state // 8, (column, row, player)]: a bit for each of the 8 states
@@ -64,25 +71,24 @@ class _Words(NamedTuple):
 
 def half_of(board: WordBoard, stems: Stems, slots: Array) -> Half:
     known, begins = _words_of(board, stems)
-    heights = known.marks.sum(axis=0)
 
     # List the states, and lay them out by grades.
-    listed, trie = _multisets(begins, heights, board.depth)
+    listed, marks, trie = _multisets(begins, known.marks, board.depth)
     owned = np.logical_and.reduce(known.owned[listed])
-    grades, places, ranks = _graded(_total(known.marks, listed), owned, board.depth)
+    grades, places, ranks = _graded(marks, owned, _lowest_rows(known.cells, listed))
     states = grades.first[-1] + whole_tiles(grades.size[-1])
     words = np.zeros((len(stems), states), np.int32)
     words[:, places] = listed
+    is_owned = np.zeros(states, bool)
+    is_owned[places] = owned
     ranks_by_place = np.zeros(states, np.uint32)
     ranks_by_place[places] = ranks
 
-    move_count = np.count_nonzero((heights > 0)[words])
+    move_count = np.count_nonzero((known.top >= 0)[words])
     moves = Moves(np.empty((2, states + 1), np.uint32), *np.empty((3, move_count), np.uint32))
     scratch = np.empty(len(stems), np.int64)
     _list_moves(moves, words, known.top, known.lowered, trie, ranks, ranks_by_place, slots, scratch)
 
-    cells = np.zeros((states // SIDE, len(stems) * 2 * board.rows), np.uint8)
-    _slice_cells(cells, words, known.cells)
     has_room = np.array([len(word) < board.height for word in known.spellings], bool)
     return Half(
         grades=grades,
@@ -90,10 +96,10 @@ def half_of(board: WordBoard, stems: Stems, slots: Array) -> Half:
         slots=slots,
         spellings=known.spellings,
         words=words,
-        repeats=_repeats(words),
-        open_columns=has_room[words].sum(axis=0, dtype=np.int32),
-        threats=_total(known.threats, words),
-        cells=cells,
+        repeats=np.where(is_owned, _repeats(words), np.float32(np.inf)),
+        open_columns=has_room.take(words).sum(axis=0, dtype=np.uint8).astype(np.int32),
+        threats=known.threats.take(words, axis=1).sum(axis=1, dtype=np.uint8),
+        cells=_sliced(known.cells, words),
     )
 
 
@@ -122,8 +128,8 @@ def _words_of(board: WordBoard, stems: Stems) -> tuple[_Words, list[int]]:
     words = _Words(
         spellings,
         cells.reshape(len(listed), 2 * rows).view(np.uint8),
-        marks=cells.sum(axis=1).T,
-        threats=np.array([[board.threatens(word, mark) for word in spellings] for mark in PLAYERS], np.int64),
+        marks=np.ascontiguousarray(cells.sum(axis=1).T, np.int16),
+        threats=np.array([[board.threatens(word, mark) for word in spellings] for mark in PLAYERS], np.uint8),
         owned=np.array([owns(stem, word) for stem, word in listed], bool),
         top=np.array([PLAYERS.index(word[-1]) if added(word) else -1 for word in spellings], np.int64),
         lowered=np.array([place.get((stem, word[:-1]), 0) for stem, word in listed], np.int64),
@@ -131,44 +137,62 @@ def _words_of(board: WordBoard, stems: Stems) -> tuple[_Words, list[int]]:
     return words, [place[stem, stem.removesuffix(added(stem))] for stem in stems]
 
 
-def _total(by_player: Array, words: Array) -> Array:
-    """[player, state], from [player, word]."""
-    return np.array([by_word[words].sum(axis=0) for by_word in by_player])
-
-
-def _multisets(begins: list[int], heights: Array, depth: int) -> tuple[Array, Array]:
-    """Lists the states of at most `depth` marks. Returns words[column, state], and a trie that ranks them.
+def _multisets(begins: list[int], word_marks: Array, depth: int) -> tuple[Array, Array, Array]:
+    """Lists the states in which neither player has more marks than `depth` plies allow. Returns their
+    words[column, state], their marks[player, state], and a trie that finds their numbers.
 
     Columns with the same stem have their words in rising order, so each multiset comes once. The trie has a
-    node for each way to fill the first few columns, and a word leads from a node to `trie[node] + word`. The
-    last column's word leads to the state's number. With two columns that is
+    node for each way to fill the first few columns, from node 0 on. A word leads from a node to
 
-        trie[trie[0] + first word] + second word
+        trie[trie[node] + word]
+
+    and the last column's word leads to the state's number.
     """
+    heights = word_marks.sum(axis=0)
+    most_xs, most_os = (depth + 1) // 2, depth // 2
     ends = np.append(np.flatnonzero(heights == 0)[1:], len(heights))  # of each stem's words
     words = np.empty((0, 1), np.int32)
-    marks = np.zeros(1, int)
+    marks = np.zeros((2, 1), np.int16)
     levels = [np.empty(0, int)]
-    nodes = 0
+    size = 0  # of the trie so far
     for column, begin in enumerate(begins):
-        # Each partial state goes on with a range of words, which are sorted by height.
-        least_word = words[-1] if begin in begins[:column] else np.full(len(marks), begin)
-        short_enough = np.searchsorted(heights[begin : ends[ends > begin][0]], depth - marks, "right")
-        children = np.maximum(begin + short_enough - least_word, 0)
-        offsets = np.cumsum(children) - children - least_word
-        nodes += len(marks)
-        levels.append(offsets + (nodes if column + 1 < len(begins) else 0))
-        word = np.arange(children.sum()) - offsets.repeat(children)
-        words = np.vstack([words.repeat(children, axis=1), word], dtype=np.int32)
-        marks = marks.repeat(children) + heights[word]
-    return words, np.concatenate(levels)
+        # Each partial state tries a range of words, which are sorted by height.
+        least_word = words[-1] if begin in begins[:column] else np.full(marks.shape[1], begin)
+        of_this_stem = heights[begin : ends[ends > begin][0]]
+        short_enough = np.searchsorted(of_this_stem, depth - marks.sum(axis=0), "right")
+        tries = np.maximum(begin + short_enough - least_word, 0)
+        offsets = np.cumsum(tries) - tries - least_word
+        partial = np.arange(len(tries)).repeat(tries)
+        word = np.arange(len(partial)) - offsets[partial]
+        marks = marks.take(partial, axis=1) + word_marks.take(word, axis=1)
+        is_kept = (marks[0] <= most_xs) & (marks[1] <= most_os)
+        kept = np.flatnonzero(is_kept)
+        words = np.vstack([words.take(partial[kept], axis=1), word[kept]], dtype=np.int32)
+        marks = marks.take(kept, axis=1)
+        first_try = size + len(tries)
+        size = first_try + len(word)
+        first_node = size if column + 1 < len(begins) else 0
+        levels += [first_try + offsets, first_node + np.cumsum(is_kept) - 1]
+    return words, marks, np.concatenate(levels)
 
 
-def _graded(marks: Array, owned: Array, depth: int) -> tuple[Grades, Array, Array]:
+def _lowest_rows(cells: Array, words: Array) -> Array:
+    """For each state, a number of `_ROW_BITS` bits that spells its cells row by row, from the bottom."""
+    columns = len(words)
+    rows = min(cells.shape[1] // 2, _ROW_BITS // (2 * max(columns, 1)))
+    row, player = np.divmod(np.arange(2 * rows), 2)
+    spelled = cells[:, : 2 * rows] @ (1 << 2 * columns * (rows - 1 - row) + player)
+    numbers = np.zeros(words.shape[1], np.int64)
+    for in_a_column in words:
+        numbers = numbers << 2 | spelled.take(in_a_column)
+    return numbers
+
+
+def _graded(marks: Array, owned: Array, lowest_rows: Array) -> tuple[Grades, Array, Array]:
     """Returns the grades, each state's place in the half, and its rank in its grade."""
-    stride = depth + 1
-    keys = (marks[0] * stride + marks[1]).astype(np.uint16)
-    order = np.argsort(keys * np.uint16(2) + ~owned, kind="stable")
+    stride = int(marks[1].max()) + 1
+    keys = marks[0].astype(np.int64) * stride + marks[1]
+    order = np.argsort((2 * keys + ~owned) << _ROW_BITS | lowest_rows)
     size_by_key = np.bincount(keys)
     grade_keys = np.flatnonzero(size_by_key)
     size = size_by_key[grade_keys]
@@ -188,6 +212,15 @@ def _graded(marks: Array, owned: Array, depth: int) -> tuple[Grades, Array, Arra
         before=np.searchsorted(grade_keys, grade_keys - [[stride], [1]]),
     )
     return grades, places, ranks
+
+
+def _sliced(cells: Array, words: Array) -> Array:
+    """`Half.cells`, from the cells[word, cell] of each word."""
+    columns, states = words.shape
+    bits = np.zeros((states // SIDE, columns, cells.shape[1]), np.uint8)
+    for place in range(SIDE):
+        bits |= (cells << place).take(words[:, place::SIDE].T, axis=0)
+    return bits.reshape(len(bits), -1)
 
 
 @borrowing
@@ -221,18 +254,8 @@ def _list_moves(
                 parent[place] = word
                 node = 0
                 for other in range(columns):
-                    node = trie[node] + parent[other]
+                    node = trie[trie[node] + parent[other]]
                 moves.parent[move], moves.child[move] = ranks[node], ranks_by_place[state]
                 moves.column[move] = 1 << slots[column]
                 move += 1
         moves.first[player, states] = move
-
-
-@borrowing
-def _slice_cells(bits: Array, words: Array, cells: Array) -> None:
-    """Fills `Half.cells`, from the cells of each word."""
-    for state in range(words.shape[1]):
-        for column in range(len(words)):
-            word = words[column, state]
-            for cell in range(cells.shape[1]):
-                bits[state // SIDE, column * cells.shape[1] + cell] |= cells[word, cell] << state % SIDE

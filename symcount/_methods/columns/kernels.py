@@ -2,179 +2,141 @@
 
 A ply's table holds one of these for each state:
 
-    numbers[state, digit]    for games and odds: a wide number (see `weights.py`), the least digit first
+    numbers[digit, state]    for games and odds: a wide number (see `weights.py`), the least digit first
     parents[state]           for positions: a bit for each slot whose top mark can have been the last move
 
-A digit is an int64. For multiplying, it is read as two *limbs* of 32 bits.
+A digit is a uint64. For multiplying, it is read as two *limbs* of 32 bits.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from symcount._methods.columns.halves import Moves
-from symcount._runtime.kernels import borrowing, inlined, prefetch
+from symcount._methods.columns.halves import SIDE, Moves
+from symcount._runtime.kernels import borrowing, subroutine
 from symcount._runtime.tasks import Array
 from symcount._runtime.vectors import LANES, fitted, load, loader, store
+
+STRETCH = 16  # a row is added so many entries at a time, so a table needs this much margin
 
 LIMB_BITS = 32
 SUM_LIMBS = 3  # a sum of products is kept in so many
 _LIMB = (1 << LIMB_BITS) - 1
 
-load_two, load_four = loader(2), loader(4)
-
-
-class Step(NamedTuple):
-    """What `add_parents` must know to go from one ply to the next."""
-
-    mover: int
-    digits: int  # in a number
-    bits: int  # in a digit, as `Weights.digit_bits`
-    is_scaled: bool  # whether any factor is not 1
+load_stretch = loader(STRETCH)
 
 
 @borrowing
-def add_parents(
-    numbers: Array,
-    before: Array,
-    bands: Array,
-    left: Moves,
-    right: Moves,
-    left_open: Array,
-    right_open: Array,
-    factors: Array,
-    step: Step,
-    scratch: Array,
-) -> None:
-    """Writes the bands' `numbers`. Each is the sum of its parents' in the table `before`, times the factor
-    for its open columns. One row is worked out at a time:
+def add_parents(digits: Array, before: Array, bands: Array, left: Moves, right: Moves, mover: int) -> None:
+    """Writes one digit of each of the bands' numbers: the sum of its parents' digits in the table `before`.
 
-        scratch[0]    | 0 | the row's digits, before their carries ...
-        scratch[1]    | the factor for each of those digits ...
+    A row's last stretch hangs over into the next row, which is written after it.
     """
-    mover, digits = step.mover, step.digits
+    firsts = left.first[mover]
     for band in bands:
         begin, end = right.first[mover, band.right], right.first[mover, band.right + band.rights]
         parent, child = right.parent[begin:end], right.child[begin:end]
-        size = band.rights * digits
-        row, factor = scratch[0, 1 : size + 1], scratch[1, :size]
-        factors_are_for = -1  # so many open columns on the left
+        size, block, parent_size = band.rights, before[band.left_parents :], band.parent_rights
         for i in range(band.lefts):
-            for j in range(size):
-                row[j] = 0
-            # The moves in the left half.
-            first, last = left.first[mover, band.left + i], left.first[mover, band.left + i + 1]
-            for move in range(first, last):
-                source = before[band.left_parents * digits + left.parent[move] * size :]
-                ahead = band.left_parents * digits + left.parent[min(move + 1, len(left.parent) - 1)] * size
-                _add_row(row, source, before, ahead)
-            # The moves in the right half, while the next row's parents come from memory.
-            at = (band.right_parents + i * band.parent_rights) * digits
-            for line in range(band.parent_rights * digits, 2 * band.parent_rights * digits, 8):
-                prefetch(before, at + line)
-            _add_picked(row, before[at:], child, parent, digits)
-            if step.is_scaled:
-                open_on_left = left_open[band.left + i]
-                if open_on_left != factors_are_for:
-                    factors_are_for = open_on_left
-                    for j in range(band.rights):
-                        open_columns = open_on_left + right_open[band.right + j]
-                        factor[j * digits : (j + 1) * digits] = factors[open_columns]
-                for j in range(size):
-                    row[j] *= factor[j]
-            _carry(numbers[band.at * digits + i * size :][:size], scratch[0], step.bits)
-
-
-@inlined
-def _add_row(row: Array, source: Array, table: Array, ahead: int) -> None:
-    """Meanwhile it fetches the row `ahead`. Up to 7 digits past the end are added, and not used."""
-    for j in range(0, len(row), LANES):
-        prefetch(table, ahead + j)
-        store(row, j, load(row, j) + load(source, j))
-
-
-@inlined
-def _add_picked(row: Array, source: Array, child: Array, parent: Array, digits: int) -> None:
-    """Adds each parent's number to its child's, two digits at a time, and then any odd digit."""
-    for digit in range(0, digits - 1, 2):
-        for move in range(len(child)):
-            at = child[move] * digits + digit
-            store(row, at, load_two(row, at) + load_two(source, parent[move] * digits + digit))
-    for move in range(len(child) if digits % 2 else 0):
-        row[np.uint64((child[move] + 1) * digits - 1)] += source[np.uint64((parent[move] + 1) * digits - 1)]
-
-
-@inlined
-def _carry(out: Array, sums: Array, bits: int) -> None:
-    """Moves each digit's excess to the next. `sums` has a 0 in front of the row.
-
-    A number's last digit never has an excess, so the whole row is carried as if it were one number. One pass
-    is enough, unless the digits are very short.
-    """
-    for again in range((62 - bits) // bits + 1):
-        for j in range(len(out) if again else 0):
-            sums[j + 1] = out[j]
-        for j in range(len(out)):
-            out[j] = (sums[j + 1] & ((1 << bits) - 1)) + np.int64(np.uint64(sums[j]) >> np.uint64(bits))
+            row, picked = digits[band.at + i * size :], before[band.right_parents + i * parent_size :]
+            first, last = np.int64(firsts[band.left + i]), np.int64(firsts[band.left + i + 1])
+            # The moves in the left half add whole rows.
+            for j in range(0, size, STRETCH):
+                total = load_stretch(row, j) & 0
+                for move in range(first, last):
+                    total = total + load_stretch(block, left.parent[np.uint64(move)] * size + j)
+                store(row, j, total)
+            # The moves in the right half pick entries from one row.
+            for move in range(len(child)):
+                row[child[move]] += picked[parent[move]]
 
 
 @borrowing
-def add_a_digit(numbers: Array, states: int, digits: int) -> None:
-    """Widens every number by one digit, in place."""
-    for state in range(states - 1, -1, -1):
-        numbers[state * (digits + 1) + digits] = 0
-        for digit in range(digits - 1, -1, -1):
-            numbers[state * (digits + 1) + digit] = numbers[state * digits + digit]
+def scale(
+    digits: Array, bands: Array, left_open: Array, right_open: Array, factors: Array, row_factors: Array
+) -> None:
+    """Multiplies digits[digit, state] by the factor for the state's open columns."""
+    for band in bands:
+        factors_are_for = -1  # so many open columns on the left
+        for i in range(band.lefts):
+            if left_open[band.left + i] != factors_are_for:
+                factors_are_for = left_open[band.left + i]
+                for j in range(band.rights):
+                    row_factors[j] = factors[factors_are_for + right_open[band.right + j]]
+            for digit in range(len(digits)):
+                row = digits[digit, band.at + i * band.rights :]
+                for j in range(band.rights):
+                    row[j] *= row_factors[j]
+
+
+@borrowing
+def carry(digits: Array, next_digits: Array, bits: int) -> None:
+    """Moves each digit's excess to the next."""
+    for state in range(len(digits)):
+        next_digits[state] += digits[state] >> np.uint64(bits)
+        digits[state] &= np.uint64((1 << bits) - 1)
+
+
+@borrowing
+def bits_in_use(digits: Array) -> Any:
+    """Their OR, which is as long as the largest of them, and quicker to find."""
+    bits = np.uint64(0)
+    for state in range(len(digits)):
+        bits |= digits[state]
+    return bits
 
 
 @borrowing
 def sum_products(
     sums: Array,
-    limbs: Array,
-    digits: int,
+    digits: Array,
     boards: Array,
     bands: Array,
     left_open: Array,
     right_open: Array,
-    states_in_a_sum: int,
+    most_in_a_sum: int,
 ) -> None:
-    """For each owned state, adds its number x its line-free `boards` to sums[0], and that product x its open
-    columns to sums[1]. `limbs` are the ply's numbers.
+    """For each owned state, multiplies one digit of its number by one digit of its line-free `boards`. It
+    adds that product to sums[0], and the product x the state's open columns to sums[1].
 
-        sums[0 or 1, digit of the boards, limb of the sum, limb of the number]
+        sums[0 or 1, limb of the digit, limb of the sum, lane]
 
-    A number's limbs are taken four at a time, so the last two may be the next number's. The caller drops
-    their sums. The products of `states_in_a_sum` states fit an int64.
+    Rows are taken in whole tiles, since `boards` is 0 past their ends. `most_in_a_sum` products fit an int64.
     """
-    for digit in range(len(boards)):
-        for band in bands:
-            for i in range(band.owned_lefts):
-                counts = boards[digit, band.orders_at + i * band.orders_step :][: band.owned_rights]
-                for first in range(0, len(counts), states_in_a_sum):
-                    some = counts[first : first + states_in_a_sum]
-                    open_on_right = right_open[band.right + first :]
-                    for limb in range(0, 2 * digits, 4):
-                        row = limbs[2 * digits * (band.at + i * band.rights + first) + limb :]
-                        total = onward = load_four(sums, 0) & 0
-                        for j in range(len(some)):
-                            # No mask drops a bit. They tell LLVM that these are products of 32-bit numbers.
-                            number = fitted(load_four(row, 2 * digits * j), sums) & _LIMB
-                            total = total + number * (some[j] & _LIMB)
-                            moves = some[j] * (left_open[band.left + i] + open_on_right[j])
-                            onward = onward + number * (moves & _LIMB)
-                        _add_to_limbs(sums[0, digit], limb, total)
-                        _add_to_limbs(sums[1, digit], limb, onward)
+    low = high = onward_low = onward_high = zero = load(sums, 0) & 0
+    products = 0
+    for band in bands:
+        for i in range(band.owned_lefts):
+            row, counts = band.at + i * band.rights, band.orders_at + i * band.orders_step
+            open_on_left, right = left_open[band.left + i], band.right
+            for j in range(0, band.owned_rights, SIDE):
+                count = load(boards, counts + j)
+                moves = count * (load(right_open, right + j) + open_on_left)
+                # No mask but the first two drops a bit. The others tell LLVM that these are 32-bit numbers.
+                digit = load(digits, row + j)
+                low_limb, high_limb = digit & _LIMB, (digit >> LIMB_BITS) & _LIMB
+                count, moves = fitted(count, sums) & _LIMB, fitted(moves, sums) & _LIMB
+                low, high = low + low_limb * count, high + high_limb * count
+                onward_low, onward_high = onward_low + low_limb * moves, onward_high + high_limb * moves
+                products += 1
+                if products == most_in_a_sum:
+                    _add_to_limbs(sums, (low, high, onward_low, onward_high))
+                    low = high = onward_low = onward_high = zero
+                    products = 0
+    _add_to_limbs(sums, (low, high, onward_low, onward_high))
 
 
-@inlined
-def _add_to_limbs(sums: Array, at: int, total: Any) -> None:
-    """Adds four totals to four sums, each of which has three limbs, one above another."""
-    middle, high = at + sums.shape[1], at + 2 * sums.shape[1]
-    low = load_four(sums, at) + (total & _LIMB)
-    carried = load_four(sums, middle) + (total >> LIMB_BITS) + (low >> LIMB_BITS)
-    store(sums, at, low & _LIMB)
-    store(sums, middle, carried & _LIMB)
-    store(sums, high, load_four(sums, high) + (carried >> LIMB_BITS))
+@subroutine
+def _add_to_limbs(sums: Array, totals: Any) -> None:
+    """Adds each vector of totals to a vector of sums, which have three limbs, one above another."""
+    at = 0
+    for total in totals:
+        low = load(sums, at) + (total & _LIMB)
+        middle = load(sums, at + LANES) + (total >> LIMB_BITS) + (low >> LIMB_BITS)
+        store(sums, at, low & _LIMB)
+        store(sums, at + LANES, middle & _LIMB)
+        store(sums, at + 2 * LANES, load(sums, at + 2 * LANES) + (middle >> LIMB_BITS))
+        at += SUM_LIMBS * LANES
 
 
 @borrowing

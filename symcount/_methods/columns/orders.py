@@ -8,46 +8,35 @@ from typing import Any
 
 import numpy as np
 
-from symcount._methods.columns.circuit import (
-    ADD,
-    FIRST_INPUT,
-    GATES,
-    MULTIPLY,
-    NEVER,
-    NONE,
-    PAIRS,
-    TILES,
-    Circuit,
-)
+from symcount._methods.columns.circuit import ALWAYS, BITS_AT_ONCE, FIRST_INPUT, TILES, Circuit
 from symcount._methods.columns.halves import SIDE, Half
+from symcount._methods.columns.stages import count_gates, set_wires
 from symcount._methods.columns.words import WordBoard
 from symcount._runtime.kernels import borrowing, inlined, subroutine
 from symcount._runtime.tasks import Array
-from symcount._runtime.vectors import aligned, bits_of, fitted, joined, loader, parts, store
+from symcount._runtime.vectors import aligned, bits_of, fitted, joined, load, parts, signs_of, store
 
 # From a byte with a bit for each of 8 states to a tile, in which those are the rows or the columns.
 _FLAGS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
 _AS_ROWS = (_FLAGS * np.uint8(255)).view("<i8")[:, 0]
 _AS_COLUMNS = np.arange(256, dtype=np.uint8).repeat(SIDE).view("<i8")
 _NO_PARENTS = np.empty(0, np.uint16)
-_TERM_WORDS = GATES // 2  # the int64s on the tape that name one term for each gate of a group
-
-load_wire = loader(TILES)
 
 
 class CircuitCounter:
     def __init__(self, circuit: Circuit, board: WordBoard, left: Half, right: Half, room: int) -> None:
         self._circuit = circuit
         self._board = board
-        self._cells = _AS_ROWS[left.cells], _AS_COLUMNS[right.cells]
+        self._cells = left.cells, right.cells
         self._repeats = left.repeats, right.repeats
         slots = np.r_[left.slots, right.slots]
         cells_in_a_slot = 2 * board.rows
         input_wires = FIRST_INPUT + slots[:, None] * cells_in_a_slot + np.arange(cells_in_a_slot)
         self._inputs = TILES * input_wires.astype(np.uint64).ravel()  # where each of the halves' cells goes
         self._wires = aligned(np.int64, circuit.size)
+        self._wires[TILES * ALWAYS :][:TILES] = -1
         self._places = np.empty((TILES, 2), np.int64)
-        self._counts = aligned(np.int32, len(circuit.tallies), room)
+        self._counts = aligned(np.int32, len(circuit.tallies) - 1, room)
 
     def boards(self, bands: Array, parents: Array = _NO_PARENTS) -> Array:
         """The distinct boards that pass each test. A circuit for positions needs the ply's `parents`."""
@@ -77,205 +66,83 @@ def _count_orders(
     """
     left_inputs, right_inputs = inputs[: left_cells.shape[1]], inputs[left_cells.shape[1] :]
     first_parent = FIRST_INPUT + len(inputs)
-    tiles = 0
+    tiles = tiles_left = 0
+    for band in bands:
+        tiles_left += (band.owned_lefts + SIDE - 1) // SIDE * (band.orders_step // SIDE)
     for band in bands:
         for i in range(0, band.owned_lefts, SIDE):
             for j in range(0, band.owned_rights, SIDE):
                 # The tiles of a row share their left states, so each place in a wire gets them only once.
                 if j < TILES * SIDE:
-                    _set_inputs(wires[tiles:], left_inputs, left_cells[(band.left + i) // SIDE])
-                _set_inputs(wires[tiles:], right_inputs, right_cells[(band.right + j) // SIDE])
+                    _set_inputs(wires[tiles:], left_inputs, left_cells[(band.left + i) // SIDE], _AS_ROWS)
+                _set_inputs(wires[tiles:], right_inputs, right_cells[(band.right + j) // SIDE], _AS_COLUMNS)
                 if columns:
                     _set_parents(wires[TILES * first_parent + tiles :], parents, columns, band, i, j)
                 places[tiles, 0] = band.orders_at + i * band.orders_step + j
                 places[tiles, 1] = band.orders_step
-                tiles += 1
-                if tiles == TILES:
+                tiles, tiles_left = tiles + 1, tiles_left - 1
+                if tiles == TILES or not tiles_left:
                     _run(counts, circuit, wires, places[:tiles])
                     tiles = 0
-    if tiles:
-        _run(counts, circuit, wires, places[:tiles])
 
 
-@inlined
-def _set_inputs(wires: Array, inputs: Array, cells: Array) -> None:
+@subroutine
+def _set_inputs(wires: Array, inputs: Array, cells: Array, as_tiles: Array) -> None:
     for cell in range(len(cells)):
-        wires[inputs[cell]] = cells[cell]
+        wires[inputs[cell]] = as_tiles[cells[cell]]
 
 
-@inlined
+@subroutine
 def _set_parents(wires: Array, parents: Array, columns: int, band: Any, i: int, j: int) -> None:
     """Sets, for the tile at (i, j), the input that says whether each slot has a parent."""
+    a, b = _two_rows(parents, band, i, j), _two_rows(parents, band, i + 2, j)
+    c, d = _two_rows(parents, band, i + 4, j), _two_rows(parents, band, i + 6, j)
+    tile = joined((a, b, c, d))
     for column in range(columns):
-        tile_bits = 0
-        for row in range(min(SIDE, band.lefts - i)):
-            first = band.at + (i + row) * band.rights + j
-            for entry in range(SIDE):
-                tile_bits |= ((parents[np.uint64(first + entry)] >> column) & 1) << (SIDE * row + entry)
-        wires[TILES * column] = tile_bits
+        wires[TILES * column] = signs_of(tile << 15 - column)
 
 
 @subroutine
+def _two_rows(parents: Array, band: Any, i: int, j: int) -> Any:
+    """Past the band's end, its last row stands in."""
+    one, other = min(i, band.lefts - 1), min(i + 1, band.lefts - 1)
+    at = band.at + j
+    return joined((load(parents, at + one * band.rights), load(parents, at + other * band.rights)))
+
+
+@inlined
 def _run(counts: Array, circuit: Circuit, wires: Array, places: Array) -> None:
-    for stage in circuit.stages:
-        tape, out = circuit.tape[stage.tape :], wires[stage.output :]
-        # The commonest shapes are quicker as constants.
-        if stage.kind == ADD and stage.products == 1 and stage.terms == 4:
-            _add_gates(out, wires, tape, stage.groups, 1, 4)
-        elif stage.kind == ADD and stage.products == 1:
-            _add_gates(out, wires, tape, stage.groups, 1, stage.terms)
-        elif stage.kind == ADD:
-            _add_gates(out, wires, tape, stage.groups, stage.products, stage.terms)
-        elif stage.kind == PAIRS:
-            _add_pairs(out, wires, tape, stage.groups)
-        elif stage.kind == MULTIPLY:
-            _add_products(out, wires, tape, stage.groups)
-        elif stage.terms == 2:
-            _set_gates(out, wires, tape, stage.groups, stage.products, 2, stage.kind == NONE)
-        else:
-            _set_gates(out, wires, tape, stage.groups, stage.products, stage.terms, stage.kind == NONE)
-    _read_tallies(counts, circuit.tallies, wires, places)
-
-
-@inlined
-def _read_tallies(counts: Array, tallies: Array, wires: Array, places: Array) -> None:
-    """From a wire for each bit to a number for each state, 8 bits at a time."""
-    for tally in range(len(tallies)):
-        for tile in range(len(places)):
-            total = fitted(bits_of(0), counts)
-            for first in range(0, tallies.shape[1], 8):
-                byte = bits_of(0)
-                for bit in range(7, -1, -1):
-                    byte = byte + byte + bits_of(wires[tallies[tally, first + bit] + tile])
-                total = total | (fitted(byte, counts) & 255) << first
-            at = tally * counts.shape[1] + places[tile, 0]
-            for row in parts(total):
-                store(counts, at, row)
-                at += places[tile, 1]
-
-
-@inlined
-def _set_gates(
-    out: Array, wires: Array, tape: Array, groups: int, products: int, terms: int, negate: bool
-) -> None:
-    for group in range(groups):
-        store(out, TILES * GATES * group, _any_product(wires, tape, group, products, terms) ^ -negate)
-
-
-@inlined
-def _add_gates(out: Array, wires: Array, tape: Array, groups: int, products: int, terms: int) -> None:
-    """Counts the gates that are set, with carry-save adders (Harley and Seal).
-
-    out:   ones | twos | fours | an eight from each group ...
-    """
-    ones = twos = fours = load_wire(wires, NEVER)
-    for group in range(groups):
-        a, b, c, d, e, f, g, h = parts(_any_product(wires, tape, group, products, terms))
-        ones, two = _full_adder(a, b, ones)
-        ones, other_two = _full_adder(c, d, ones)
-        twos, four = _full_adder(two, other_two, twos)
-        ones, two = _full_adder(e, f, ones)
-        ones, other_two = _full_adder(g, h, ones)
-        twos, other_four = _full_adder(two, other_two, twos)
-        fours, eight = _full_adder(four, other_four, fours)
-        store(out, TILES * (3 + group), eight)
-    store(out, 0, joined((ones, twos)))
-    store(out, TILES * 2, fours)
-
-
-@inlined
-def _add_pairs(out: Array, wires: Array, tape: Array, pairs: int) -> None:
-    """A stage of PAIRS. It writes two wires for each right end."""
-    for pair in range(pairs):
-        store(out, 2 * TILES * pair, joined(_good_orders_of_end(wires, tape, 2 * pair)))
-
-
-@inlined
-def _good_orders_of_end(wires: Array, tape: Array, at: int) -> tuple[Any, Any]:
-    """Whether just one of two orders passes both its windows, and whether both do."""
-    (a, b), (c, d) = _two_wires(wires, tape, at), _two_wires(wires, tape, at + 1)
-    return (a & b) ^ (c & d), (a & b) & (c & d)
-
-
-@inlined
-def _add_products(out: Array, wires: Array, tape: Array, terms: int) -> None:
-    """A stage of MULTIPLY. It adds to a sum of four wires, and writes each term's carry of 16 in `out`.
-
-    tape:   the sum so far: 4 wires | where the new sum goes, twice | term | term | ...
-    term:   the left end's windows: 4 wires | for each of 3 right ends: its first wire, its middle window
-    """
-    (ones, twos), (fours, eights) = _two_wires(wires, tape, 0), _two_wires(wires, tape, 1)
-    for term in range(terms):
-        at = 3 + 5 * term
-        a, d = _right_end(wires, tape, at + 2)
-        b, e = _right_end(wires, tape, at + 3)
-        c, f = _right_end(wires, tape, at + 4)
-        # The sum of the three right ends, which is at most 6.
-        one, carry = _full_adder(a, b, c)
-        two, four = _full_adder(d, e, f)
-        two, four = two ^ carry, four | (two & carry)
-        # Add that once or twice, as the left end has one good order or two.
-        single, double = _good_orders_of_end(wires, tape, at)
-        ones, carry = ones ^ (one & single), ones & (one & single)
-        twos, carry = _full_adder(twos, (two & single) | (one & double), carry)
-        fours, carry = _full_adder(fours, (four & single) | (two & double), carry)
-        eights, carry = _full_adder(eights, four & double, carry)
-        store(out, TILES * term, carry)
-    store(wires, tape[2] >> 32, joined((ones, twos, fours, eights)))
-
-
-@inlined
-def _right_end(wires: Array, tape: Array, at: int) -> tuple[Any, Any]:
-    """A right end's two wires, where its middle window passes."""
-    single, window = _two_wires(wires, tape, at)
-    return single & window, load_wire(wires, (tape[np.uint64(at)] & 0xFFFFFFFF) + TILES) & window
-
-
-@inlined
-def _any_product(wires: Array, tape: Array, group: int, products: int, terms: int) -> Any:
-    """A vector with the wires of the group's gates, end to end."""
-    at = group * products * terms
-    found = _product(wires, tape, at, terms)
-    for product in range(1, products):
-        found = found | _product(wires, tape, at + product * terms, terms)
-    return found
-
-
-@inlined
-def _product(wires: Array, tape: Array, at: int, terms: int) -> Any:
-    whole = _eight_wires(wires, tape, _TERM_WORDS * at)
-    for term in range(1, terms):
-        whole = whole & _eight_wires(wires, tape, _TERM_WORDS * (at + term))
-    return whole
+    stages, tallies, spare = circuit.stages, circuit.tallies, wires[circuit.spare :]
+    set_wires(wires, stages[: tallies[0]], circuit.tape)
+    for tally in range(len(counts)):
+        count_gates(spare, circuit.bits, wires, stages[tallies[tally] : tallies[tally + 1]], circuit.tape)
+        _read_count(counts[tally], spare, circuit.bits, places)
 
 
 @subroutine
-def _eight_wires(wires: Array, tape: Array, at: int) -> Any:
-    first = _two_wires(wires, tape, at) + _two_wires(wires, tape, at + 1)
-    return joined(first + _two_wires(wires, tape, at + 2) + _two_wires(wires, tape, at + 3))
-
-
-@subroutine
-def _two_wires(wires: Array, tape: Array, at: int) -> tuple[Any, Any]:
-    """The wires that one int64 of the tape names."""
-    both = tape[np.uint64(at)]
-    return load_wire(wires, both & 0xFFFFFFFF), load_wire(wires, both >> 32)
-
-
-@inlined
-def _full_adder(a: Any, b: Any, c: Any) -> tuple[Any, Any]:
-    """The sum of three bits, and its carry."""
-    return a ^ b ^ c, (a & b) | ((a ^ b) & c)
+def _read_count(counts: Array, wires: Array, bits: int, places: Array) -> None:
+    """From a wire for each bit to a number for each state. The bits are gathered in bytes first."""
+    for tile in range(len(places)):
+        total = fitted(bits_of(0), counts)
+        for first in range(0, bits, BITS_AT_ONCE):
+            byte = bits_of(0)
+            for bit in range(BITS_AT_ONCE - 1, -1, -1):
+                byte = byte + byte + bits_of(wires[np.uint64(TILES * (first + bit) + tile)])
+            total = total | fitted(byte, counts) << first
+        at = places[tile, 0]
+        for row in parts(total):
+            store(counts, at, row)
+            at += places[tile, 1]
 
 
 @borrowing
 def _drop_repeats(counts: Array, bands: Array, left: Array, right: Array, images: int) -> None:
     """From the orders that were tried to distinct boards: it multiplies by the mirror images that were left
     out, and divides by the permutations of equal words. All these numbers are whole and below 2²⁴, so floats
-    hold them exactly."""
+    hold them exactly. Past the end of a row, the counts become 0."""
     for tally in range(len(counts)):
         for band in bands:
-            repeats = right[band.right : band.right + band.owned_rights]
+            repeats = right[band.right : band.right + band.orders_step]
             for i in range(band.owned_lefts):
                 row = counts[tally, band.orders_at + i * band.orders_step :]
                 own = left[band.left + i]

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable
-from operator import mul
 
 import numpy as np
 
@@ -13,11 +12,13 @@ from symcount._methods.columns.circuit import Circuit
 from symcount._methods.columns.halves import SIDE, Half, half_of
 from symcount._methods.columns.kernels import (
     LIMB_BITS,
+    STRETCH,
     SUM_LIMBS,
-    Step,
-    add_a_digit,
     add_parents,
+    bits_in_use,
+    carry,
     find_parents,
+    scale,
     sum_boards,
     sum_products,
 )
@@ -26,7 +27,7 @@ from symcount._methods.columns.pieces import StemPiece
 from symcount._methods.columns.walks import WalkCounter
 from symcount._methods.columns.weights import Weights
 from symcount._methods.columns.words import TAKEN, WordBoard
-from symcount._runtime.tasks import Result, stop_if_abandoned
+from symcount._runtime.tasks import Array, Result, stop_if_abandoned
 from symcount._runtime.vectors import LANES
 
 NewCounter = Callable[[WordBoard, Half, Half, int], CircuitCounter | WalkCounter]
@@ -37,44 +38,56 @@ def sweep_numbers(board: WordBoard, weights: Weights, new_counter: NewCounter, p
     left, right, layout = _prepare(board, piece)
     counter = new_counter(board, left, right, layout.orders_room)
     open_columns = left.open_columns, right.open_columns
-    bits, digits = weights.digit_bits, weights.digits
-    factors = np.array(weights.factors)
+    bits = weights.digit_bits
     largest_product = min(most_orders(board), 1 << COUNT_BITS) * board.width << LIMB_BITS
-    states_in_a_sum = (1 << 63) // largest_product
+    most_in_a_sum = (1 << 63) // largest_product
 
-    # A ply's numbers are widened to the digits of the next ply's. The kernels read a little past the end.
-    table_size = max(map(mul, layout.by_ply, [*digits[1:], digits[-1]])) + LANES
-    tables = np.empty((2, table_size), np.int64)
-    at_start = weights.factors[0][board.open_columns]
-    tables[0, : digits[0]] = [(at_start >> i * bits) & ((1 << bits) - 1) for i in range(digits[0])]
-    scratch = np.zeros((2, right.grades.size.max() * digits[-1] + 1 + LANES), np.int64)
-    sums = np.zeros((board.depth + 1, 2, count_digits(board), SUM_LIMBS, 2 * digits[-1] + 2), np.int64)
-
+    # Most numbers stay far below their bounds. So a table gets its next digit only when a number needs it,
+    # and until then the memory for that digit is never touched.
+    most_digits = weights.digits[-1]
+    tables = np.empty((2, most_digits, piece.widest_ply + STRETCH), np.uint64)
+    tables[0, 0, 0] = in_last_digits = weights.factors[0][board.open_columns]
+    digits = 1
+    row_factors = np.empty(right.grades.size.max(), np.uint64)
+    figures = []
     for ply in range(1, board.depth + 1):
-        step = Step(
-            mover=(ply - 1) % 2, digits=digits[ply], bits=bits, is_scaled=bool((factors[ply] != 1).any())
-        )
-        numbers, before = tables[ply % 2], tables[(ply - 1) % 2]
-        for had in range(digits[ply - 1], digits[ply]):
-            add_a_digit(before, layout.by_ply[ply - 1], had)
-        for bands in layout.batches(ply):
+        mover = (ply - 1) % 2
+        while in_last_digits >> bits:
+            last, new = tables[mover, digits - 1 : digits + 1, : layout.by_ply[ply - 1]]
+            new[:] = 0
+            carry(last, new, bits)
+            in_last_digits >>= bits
+            digits += 1
+        numbers, before = tables[ply % 2, :digits], tables[mover, :digits]
+        factors = np.array(weights.factors[ply], np.uint64)
+        is_scaled = set(weights.factors[ply]) != {1}
+        sums = np.zeros((digits, count_digits(board), 2, 2, SUM_LIMBS, LANES), np.int64)
+        in_last_digits = 0
+        for bands, states in layout.batches(ply):
             stop_if_abandoned()
-            add_parents(
-                numbers, before, bands, left.moves, right.moves, *open_columns, factors[ply], step, scratch
-            )
-            boards = counter.boards(bands)
-            limbs = numbers.view(np.int32)
-            sum_products(sums[ply], limbs, step.digits, boards, bands, *open_columns, states_in_a_sum)
-        sums[ply, ..., 2 * step.digits :] = 0  # what hung over into the next state's number
+            for digit in range(digits):
+                add_parents(numbers[digit], before[digit], bands, left.moves, right.moves, mover)
+            if is_scaled:
+                scale(numbers, bands, *open_columns, factors, row_factors)
+            for digit in range(digits - 1):
+                carry(numbers[digit, states], numbers[digit + 1, states], bits)
+            in_last_digits |= bits_in_use(numbers[-1, states])
+            for count_digit, boards in enumerate(counter.boards(bands)):
+                for digit in range(digits):
+                    sum_products(
+                        sums[digit, count_digit], numbers[digit], boards, bands, *open_columns, most_in_a_sum
+                    )
+        figures += _two_figures(sums, bits)
+    return Result(figures)
 
-    # Each figure is spread over the last three axes of `sums` (see `sum_products`). Join its parts in Python.
-    place_values = [
-        1 << (count_digit * COUNT_BITS + sum_limb * LIMB_BITS + limb // 2 * bits + limb % 2 * LIMB_BITS)
-        for count_digit, sum_limb, limb in np.ndindex(sums.shape[2:])
-    ]
-    return Result(
-        list(sums[1:].reshape(-1, len(place_values)).astype(object) @ np.array(place_values, object))
-    )
+
+def _two_figures(sums: Array, digit_bits: int) -> list[int]:
+    """Joins the parts of sums[digit of the numbers, digit of the boards, ...]: see `sum_products`."""
+    figures = [0, 0]
+    for (digit, count_digit, figure, limb, sum_limb), part in np.ndenumerate(sums.sum(axis=-1)):
+        place = digit * digit_bits + count_digit * COUNT_BITS + (limb + sum_limb) * LIMB_BITS
+        figures[figure] += int(part) << place
+    return figures
 
 
 def sweep_positions(board: WordBoard, plain: Circuit, mirrored: Circuit, piece: StemPiece) -> Result:
@@ -98,7 +111,7 @@ def sweep_positions(board: WordBoard, plain: Circuit, mirrored: Circuit, piece: 
         # A row for each tally of `position_circuit`. The columns are its boards, their threats, and its
         # boards with an odd number of threats.
         sums = np.zeros((4, 3), np.int64)
-        for bands in layout.batches(ply):
+        for bands, _ in layout.batches(ply):
             stop_if_abandoned()
             find_parents(parents, tables[mover], bands, left.moves, right.moves, mover)
             boards = counter.boards(bands, parents)

@@ -70,6 +70,7 @@ class WalkCounter:
 
     def boards(self, bands: Array) -> Array:
         """The line-free boards of each owned state, as [digit, ...], laid out as a circuit's tally is."""
+        self._counts[:] = 0  # past the ends of the rows too
         for band in bands:
             rights = self._right[band["right"] :][: band["owned_rights"]]
             for i, left in enumerate(self._left[band["left"] :][: band["owned_lefts"]]):

@@ -21,13 +21,13 @@ class Weights(NamedTuple):
 
     @property
     def digit_bits(self) -> int:
-        """Carries are lazy, so a digit may have one bit more than this. The sum of a digit from each parent,
-        times a factor, still fits an int64."""
-        return 62 - (len(self.factors[0]) * max(map(max, self.factors))).bit_length()
+        """The sum of a digit from each parent, times a factor and with a carry, still fits a uint64."""
+        most_parents = len(self.factors[0]) - 1
+        return 64 - (most_parents * max(map(max, self.factors))).bit_length()
 
     @property
     def digits(self) -> list[int]:
-        """For each ply."""
+        """The most that a number can need at each ply."""
         return [-(-bound.bit_length() // self.digit_bits) for bound in self.bounds]
 
 

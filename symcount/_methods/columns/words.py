@@ -58,10 +58,11 @@ class WordBoard(NamedTuple):
         return 2 if self.is_symmetric and self.width > 1 else 1
 
     @property
-    def meets_in_the_middle(self) -> bool:
-        """Whether a circuit can count the orders of the two ends apart, as `circuit._from_the_middle` does.
-        That takes an empty board with exactly five windows, and k of 4 or more."""
-        return self.width == self.k + 4 >= 8 and not any(self.bases)
+    def has_squares(self) -> bool:
+        """Whether a circuit can test the two ends of an order apart: see `circuit.py`. That takes four
+        windows, and two columns of one height at each end."""
+        heights = list(map(len, self.bases))
+        return self.width >= self.k + 3 >= 6 and heights[0] == heights[1] and heights[-1] == heights[-2]
 
     @property
     def open_columns(self) -> int:
