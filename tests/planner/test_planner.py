@@ -154,6 +154,21 @@ def test_a_refusal_carries_its_parts():
     assert error.forecast.memory == forecast(count_games, GOMOKU).memory > 1 << 50
 
 
+@pytest.mark.parametrize(
+    ("question", "side", "k"),
+    [(count_games, 8, 5), (count_games, 8, 6), (count_fills, 8, 5), (count_fills, 9, 4)],
+)
+def test_the_largest_sweeps_in_reach_are_forecast_to_fit(question, side, k):
+    assert forecast(question, Game.grid((side, side), k), engine=Engine("frontier", threads=1)).fits
+
+
+@pytest.mark.parametrize(("question", "k"), [(count_games, 4), (count_games, 7), (count_fills, 7)])
+def test_a_sweep_of_many_days_is_refused_before_it_starts(question, k, monkeypatch):
+    monkeypatch.delattr("symcount._methods.frontier.counts.run_sweeps")
+    with pytest.raises(TooLargeError, match="out of reach"):
+        question(Game.grid((10, 10), k), engine=Engine("frontier", threads=1))
+
+
 def test_a_forecast_past_the_largest_float():
     assert forecast(count_games, Game.grid((32, 32), 33), engine=Engine("memo")).seconds is None
 

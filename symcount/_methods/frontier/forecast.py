@@ -9,7 +9,7 @@ from symcount._arithmetic.burnside import terms_bytes, terms_of
 from symcount._arithmetic.wide_integers import moduli_for
 from symcount._contract.description import Cost, seconds_for
 from symcount._contract.requests import FILLS, POSITIONS, Request
-from symcount._costs.need import Need
+from symcount._costs.need import DAY, Need
 from symcount._costs.sweep_widths import sweep_widths
 from symcount._methods.frontier.units import Goal, UnitBoard, Units, best_cut, is_lean
 from symcount._runtime.resources import Resources
@@ -24,6 +24,9 @@ PAIRS_EXPONENT = 0.75
 _MAX_WIDTH = 1 << 23
 _MAX_ADDITIONS_PER_CORE = 10**14  # about a day
 _WORTH_A_CLOSER_LOOK = 500_000  # pairs
+# The guess at an automaton's states is often several times too high, so a small excess over AUTOMATON_BYTES
+# is no reason to say that a job will not fit.
+_SURELY_TOO_LARGE = 3 * AUTOMATON_BYTES
 
 # Measured, on one core.
 _STEP_SECONDS = 1e-4  # in Python, for each level and each line
@@ -88,13 +91,16 @@ def cost_of(request: Request[Any], resources: Resources) -> Cost:
     for_terms = terms_bytes(start, up_to)
     memory = memory_factor * at_once * max(vectors, automaton) + for_terms
     need = Need("frontier sweep", pairs)
+    if is_cut:  # only then has the time had a close enough look
+        refusal = need.too_slow(seconds, DAY)
     refusal = refusal or need.shortage(for_terms, resources, "the classes of symmetries")
     if not refusal and not resources.has_room_for(memory):  # the pieces are then cut smaller
         memory = resources.memory
-    return Cost(seconds, memory, refusal, doubtful=automaton > AUTOMATON_BYTES)
+    return Cost(seconds, memory, refusal, doubtful=automaton > _SURELY_TOO_LARGE)
 
 
 def _kernel_seconds(states: int, pairs: int, units: int, goal: Goal) -> float:
+    # Only the first levels are added up once for each modulus, so this is less than the number of moduli.
     passes = max(len(moduli_for(goal.most_boards(units))) - 1, 1)
     additions = passes * _vector_length(goal)
     if goal.full:
