@@ -4,9 +4,12 @@ from dataclasses import asdict
 from itertools import product
 from math import comb, factorial, perm
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
-from oracle_cases import assert_agrees, cases, grid
+from oracle_cases import Case, assert_agrees, cases, grid
+from sympy import Poly
+from sympy.abc import z
 
 from proofs.independent import square_games
 from symcount import (
@@ -97,11 +100,38 @@ def test_sifting_narrows_the_automata_and_keeps_what_they_accept(monkeypatch):
         assert bool(state) == (not any(bits[a] and bits[b] for a, b in lines))
 
 
+def test_sifting_moves_units_of_different_sizes(monkeypatch):
+    """The symmetry has cycles of 2, 1, 1, 2, 1 and 1 cells, and sifting brings the two long ones together."""
+    monkeypatch.setattr(sifting, "_PAYBACK", 0)
+    lines = [(cell, cell + 4) for cell in range(4)]
+    case = Case({"cells": 8, "lines": lines, "symmetries": [(1, 0, 2, 3, 5, 4, 6, 7)]})
+    assert_agrees(case, "count_positions", ["frontier"], up_to="symmetry")
+
+
 @pytest.mark.parametrize("cells", [*range(31, 37), *range(62, 69)])
 def test_counts_that_just_outgrow_a_lane(cells):
     """The middle binomials pass 2^31 at 34 cells, and 2^63 at 67."""
     fills = count_fills(Game(cells, []), engine=Engine("frontier"))
     assert [row.neither for row in fills.by_marks.values()] == [comb(cells, x) for x in range(cells + 1)]
+
+
+@pytest.mark.parametrize("pairs", range(6))
+def test_sums_of_three_counts_that_just_outgrow_a_lane(pairs):
+    """Each level nearly triples the counts. Each line of two cells takes a fifth off them, so that in one of
+    these games the counts come close to any limit."""
+    cells = 48
+    lines = [(cell - 2, cell - 1) for cell in range(cells, cells - 2 * pairs, -2)]
+    games = count_games(Game(cells, lines, pieces="either"), engine=Engine("frontier"))
+    line_free = (Poly(1 + 2 * z) ** (cells - 2 * pairs) * Poly(1 + 4 * z + 2 * z**2) ** pairs).all_coeffs()
+    running = [boards * factorial(ply) for ply, boards in enumerate(reversed(line_free))]
+    assert [row.unfinished + row.draws for row in games.by_ply.values()] == running
+
+
+@pytest.mark.parametrize(("narrow", "wide"), [(2, 8), (4, 32), (16, 1 << 59)])
+def test_lanes_that_are_widened_early(narrow, wide, monkeypatch):
+    monkeypatch.setattr(paths, "_EXACT_BELOW", {np.int32: narrow, np.int64: wide})
+    for question in ("count_positions", "count_fills"):
+        assert_agrees(grid((3, 3), 3), question, ["frontier"])
 
 
 @pytest.mark.parametrize("faulty", [WORD, SPARE_MODULUS])

@@ -32,9 +32,10 @@ _FEW_LINES = 12
 class Builder:
     """Makes one player's automaton for a piece, which reads the units that the piece has not fixed.
 
-    `sizes` are those of all the units, in cells. `read` has those that are not fixed, in the order of the
-    levels. `lacked` has those that are fixed, and not the player's.
-    With `max_marks`, larger sets are rejected too, which keeps a shallow count on a large board small.
+    sizes       the number of cells in each unit of the board
+    read        the units that are not fixed, in the order of the levels
+    lacked      the fixed units that are not the player's. The player has all the other fixed units
+    max_marks   if given, sets of more cells are rejected, which keeps a shallow count on a large board small
     """
 
     def __init__(
@@ -49,6 +50,7 @@ class Builder:
 
     def line_free(self, lines: Iterable[Units]) -> Automaton:
         """The sets that hold none of the lines."""
+        # What remains of each line that the player can still make, as levels.
         rests = {
             tuple(sorted(self._level_of[unit] for unit in line if unit in self._level_of))
             for line in lines
@@ -61,7 +63,7 @@ class Builder:
 
     def just_won(self, lines: Sequence[Breakable]) -> Automaton:
         """The sets that hold a line, but hold none once some one cell is dropped."""
-        lines = [line for line in lines if self._lacked.isdisjoint(line.units)]
+        lines = [line for line in lines if self._lacked.isdisjoint(line.units)]  # this only saves work
         free = self.line_free(line.units for line in lines)
         return self._combine(self._free_after_a_drop(lines, self._all_units), free, FIRST_ONLY)
 

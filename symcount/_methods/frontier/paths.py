@@ -24,8 +24,8 @@ from symcount._runtime.kernels import kernel
 from symcount._runtime.tasks import Array, stop_if_abandoned
 from symcount._runtime.vectors import LANES
 
-# A level can be added up exactly if the counts below it are less than this. A sum of three then fits in a
-# signed lane, and in 64 bits it is also less than each of the large moduli.
+# A level can be added up exactly if the counts below it are less than this, since a sum of three then fits in
+# a signed lane. Each is a power of two, because the kernel reports only how many bits its largest sum has.
 _EXACT_BELOW: dict[type, int] = {np.int32: 1 << 29, np.int64: 1 << 59}
 
 
@@ -61,10 +61,9 @@ class PathCounter:
         """The root's vector."""
         level = len(self._recipes)
         last = self._vectors(level, np.int32)
+        # Past the last unit, the dead end has no path, and every other state has one.
         last[:] = 0
-        last[LANES + self._windows[level].size : -LANES] = (
-            1  # past the last unit, a live state has one completion
-        )
+        last[LANES + self._windows[level].size : -LANES] = 1
         level = self._add_exactly(level, np.int32)
         if level == 0:
             return self._root(np.int32)
@@ -90,7 +89,11 @@ class PathCounter:
         return level
 
     def _widen(self, level: int) -> None:
-        """In place, from the end back. The far half of what is left lands clear of every narrow count."""
+        """Turns the level's 32-bit counts into 64-bit ones, in the same buffer.
+
+        Count i moves to where counts 2i and 2i + 1 were. So the far half of those that are left lands clear
+        of all of them, and NumPy needs no temporary copy.
+        """
         narrow, wide = self._vectors(level, np.int32), self._vectors(level, np.int64)
         end = len(wide)
         while end > LANES:  # the rest is the margin
@@ -99,6 +102,7 @@ class PathCounter:
             end = half
 
     def _residues(self, exact_level: int, exact: Array, modulus: int) -> list[int]:
+        """The root's vector modulo `modulus`, from the `exact` vectors of a later level."""
         kind = np.int32 if modulus == SPARE_MODULUS else np.int64
         np.remainder(exact, modulus, out=self._vectors(exact_level, kind), casting="unsafe")
         for level in reversed(range(exact_level)):
@@ -106,6 +110,7 @@ class PathCounter:
         return self._root(kind)
 
     def _add(self, level: int, kind: type, modulus: int) -> int:
+        """Writes a level's vectors from those of the next, and returns what `add_vectors` does."""
         stop_if_abandoned()
         return add_vectors(
             out=self._vectors(level, kind),
@@ -127,7 +132,8 @@ class PathCounter:
         return counts
 
     def _bound(self) -> int:
-        """No count exceeds the number of paths, which is worth finding since it can save a modulus."""
+        """A number that no count exceeds. The number of all paths is worth finding, since it can save a
+        modulus."""
         bound = self._goal.most_boards(len(self._recipes))
         last_level = self._levels[-1][0]
         paths = np.zeros(len(self._graph.edges))

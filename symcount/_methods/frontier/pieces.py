@@ -26,18 +26,21 @@ from symcount._views.wording import size_text
 
 # Each unit that is fixed to save memory can triple the time.
 _MAX_EXTRA_UNITS = 8
-_MOST_GAIN_BY_SIFTING = 30  # as seen on 8x8 with k = 6
+# Sifting has divided a piece's pairs of states by at most so much, which was on 8x8 with k = 6.
+_MOST_GAIN_BY_SIFTING = 30
 
 
 class Side(NamedTuple):
-    """What one side's units must be."""
+    """The condition on one side's units. They must hold none of the `lines`, unless `just_won` is given."""
 
-    lines: list[Units]  # they must hold none of these,
-    just_won: list[Breakable] | None  # or, if these are given, they must have just completed one
-    max_marks: int | None
+    lines: list[Units]
+    just_won: list[Breakable] | None  # the same lines, if the side must have just completed one of them
+    max_marks: int | None  # see `Goal.cap_on_marks`
 
 
 class PatternPiece(NamedTuple):
+    """All that one task needs to know."""
+
     sizes: tuple[int, ...]  # of each unit, in cells
     sides: tuple[Side, Side]
     goal: Goal
@@ -107,7 +110,7 @@ def _sift_and_count(piece: PatternPiece) -> list[int]:
             )
             sizes_before = piece.sizes_in_order
             piece = piece._replace(order=[piece.order[level] for level in levels])
-            if piece.sizes_in_order != sizes_before:
+            if piece.sizes_in_order != sizes_before:  # as it can be where the units are cycles
                 windows = _windows(piece)
         _refuse_if_out_of_reach(piece, first, second)
         return _count(piece, first, second, windows)
@@ -127,7 +130,7 @@ def _count(piece: PatternPiece, first: Automaton, second: Automaton, windows: li
 def _best_unit_to_fix(piece: PatternPiece, widest_level: int) -> int:
     """The unit on most of the lines that are open across that level.
 
-    The states there differ by its mark already, so to fix it about halves the memory and adds little time.
+    The states there already differ by its mark, so fixing it about halves the memory and adds little time.
     """
     behind, ahead = set(piece.order[:widest_level]), set(piece.order[widest_level:])
     open_lines = Counter[int]()
@@ -142,7 +145,7 @@ def _best_unit_to_fix(piece: PatternPiece, widest_level: int) -> int:
 def _refuse_if_out_of_reach(
     piece: PatternPiece, first: Automaton, second: Automaton, hoped_gain: int = 1
 ) -> None:
-    """Judges all the pieces by this one. The largest run first, so a refusal comes early."""
+    """Judges all the pieces by this one. The largest pieces run first, so a refusal comes early."""
     states = piece.pieces_in_sweep * forecast.pairs_of_states(first.widths, second.widths) // hoped_gain
     if refusal := forecast.too_many_additions(states, piece.goal, piece.cores):
         raise TooLargeError(refusal)

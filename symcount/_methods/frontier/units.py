@@ -15,7 +15,7 @@ from symcount._rules.start import Start
 from symcount._rules.symmetry import Permutation, cycles
 from symcount._runtime.tasks import stop_if_abandoned
 
-Units = tuple[int, ...]  # by their numbers in reading order
+Units = tuple[int, ...]  # by their places in `UnitBoard.units`
 
 _LARGEST_GROUP_LISTED = 1 << 19  # its order times the cells
 _LEAN = "lean"  # in the name of a task
@@ -38,7 +38,7 @@ class Breakable(NamedTuple):
 
 
 class UnitBoard:
-    """The board as one symmetry sees it: the units in reading order, and each player's live lines.
+    """The board as one symmetry sees it: its numbered units, and the lines that each player can make.
 
     With `fixed_cells_only`, the longer cycles stay empty. Lines that need more than `max_marks` cells can
     never be completed, and are left out. A `lean` board does not list the group, and leaves out the cycles
@@ -83,7 +83,7 @@ class UnitBoard:
 
     @cached_property
     def name(self) -> str:
-        """A digest of the units in order, so that saved work is used only under the order that made it."""
+        """A digest of the units in order, since the name of a task refers to units by their numbers."""
         import hashlib
 
         digest = hashlib.sha256(repr(self.units).encode()).hexdigest()[:12]
@@ -218,7 +218,7 @@ def best_cut(board: UnitBoard, goal: Goal, swappable: bool, states: int) -> list
 
 
 def _worth_trying(board: UnitBoard, most: int) -> list[Units]:
-    """Up to `most` of the busiest units, with or without the first orbit of them.
+    """Sets of up to `most` units to fix: the busiest, or those that follow the busiest orbit.
 
     On 8x8, the eight cells around the middle four make a better cut than any that includes those four.
     """

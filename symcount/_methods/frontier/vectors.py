@@ -69,7 +69,7 @@ def add_vectors(
         out[place] = 0
     three_choices = edges.shape[1] == 3
     ahead = 1 + _CHUNKS_AHEAD // (len(recipe) + 1)  # in states
-    all_bits = load(masks, 0)  # of every sum so far
+    all_bits = load(masks, 0)  # the OR of the sums so far. The first mask is all zeros
     for state in range(len(edges)):
         own = LANES + (state + 1) * size
         a, b, c = _children(edges, state, first_below, size_below)
