@@ -18,7 +18,7 @@ import io
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NoReturn
 
@@ -86,15 +86,17 @@ class Proof:
 
         return register
 
-    def run(self, full: bool = False) -> bool:
+    def run(self, in_full: Sequence[Claim] = ()) -> bool:
+        """The claims that are not `in_full` get only their short checks."""
         print(self.summary.splitlines()[0], flush=True)
         verdicts = []
+        recorded = 0
         for claim in self.claims:
-            if claim.full_only and not full:
+            if claim.full_only and claim not in in_full:
                 print(f"{'--':4}  {claim.statement} (needs --full)", flush=True)
             else:
-                verdicts.append(claim.check(full))
-        recorded = sum(claim.recorded for claim in self.claims if full or not claim.full_only)
+                verdicts.append(claim.check(claim in in_full))
+                recorded += claim.recorded
         note = f" Of the {len(verdicts)}, {recorded} only compared recorded figures." if recorded else ""
         print(f"{sum(verdicts)} of {len(verdicts)} claims hold.{note}")
         return bool(verdicts) and all(verdicts)
@@ -103,7 +105,17 @@ class Proof:
         parser = argparse.ArgumentParser(
             description=self.summary, formatter_class=argparse.RawDescriptionHelpFormatter
         )
-        parser.add_argument("--full", action="store_true", help="also run the long checks")
+        parser.add_argument(
+            "--full",
+            nargs="?",
+            const="",
+            metavar="TEXT",
+            help="also run the long checks, of every claim or of those that hold this text",
+        )
+        text = parser.parse_args().full
+        in_full = [claim for claim in self.claims if text is not None and text in claim.statement]
+        if text and not in_full:
+            parser.error(f'no claim holds "{text}"')
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # not every terminal has Σ
-        sys.exit(0 if self.run(parser.parse_args().full) else 1)
+        sys.exit(0 if self.run(in_full) else 1)

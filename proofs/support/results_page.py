@@ -11,6 +11,9 @@ PAGE = Path(__file__).resolve().parents[2] / "docs" / "results.md"
 LONG_SECONDS = 30  # docs/performance.md has the times of shorter counts
 Record = dict[str, Any]
 
+_PLAY_LABELS = {"x_wins": "X wins", "o_wins": "O wins", "draws": "draws", "unfinished": "unfinished"}
+_FILL_LABELS = {"x_only": "X only", "o_only": "O only", "both": "both", "neither": "neither"}
+
 
 def files() -> dict[Path, str]:
     """What each file should hold. On the page, a table follows a comment with a pattern of commands."""
@@ -61,7 +64,7 @@ def _values_by_ply(values: Record) -> str:
 def _table(records: dict[str, Record]) -> str:
     lines = ["| Command, and how it was checked | Figures |", "|---|---|"]
     for command, record in records.items():
-        labels = {"x_wins": "X wins", "o_wins": "O wins", "draws": "draws", "unfinished": "unfinished"}
+        labels = dict(_FILL_LABELS if command.startswith("fill") else _PLAY_LABELS)
         if not command.startswith("odds"):
             labels["total"] = "total"
         figures = record["figures"]

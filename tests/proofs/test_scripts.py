@@ -138,6 +138,18 @@ def test_long_claims_run_only_with_full(monkeypatch):
     proof.claim("Long", full_only=True)(false)
     assert exit_status(proof, monkeypatch) == 0
     assert exit_status(proof, monkeypatch, "--full") == 1
+    assert exit_status(proof, monkeypatch, "--full", "Short") == 0
+    assert exit_status(proof, monkeypatch, "--full", "Long") == 1
+    assert exit_status(proof, monkeypatch, "--full", "Neither") == 2
+
+
+def test_the_recorder_picks_whole_commands(monkeypatch):
+    monkeypatch.syspath_prepend(PROOFS)
+    matching = runpy.run_path(str(PROOFS / "record_results.py"))["commands_matching"]
+    assert matching(["games connect-four"]) == ["games connect-four"]
+    assert matching(["fill 8x8 *"]) == [f"fill 8x8 -k {k}" for k in range(3, 9)]
+    with pytest.raises(SystemExit, match='no command matches "qubic"'):
+        matching(["games qubic", "qubic"])
 
 
 def test_a_script_with_no_claim_fails(monkeypatch):
