@@ -14,7 +14,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -34,6 +34,7 @@ class _TasksFoundError(Exception):
     """Stops a count before its first task."""
 
 
+@cache
 def connect_four_tasks(counted: str) -> tuple[RuntimeJob, list[Task]]:
     """The largest come first."""
     stop = patch.object(RuntimeJob, "run", autospec=True, side_effect=_TasksFoundError)

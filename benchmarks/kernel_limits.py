@@ -100,7 +100,7 @@ def parent_bytes(digits: Any, _: Any, bands: Any, left: Any, right: Any, mover: 
 
 
 def gate_operations(counts: Any, bands: Any, *rest: Any) -> float:
-    """Of a circuit for games that has squares. Stages that were skipped are left out, and so is padding.
+    """Of the circuit for Connect Four's games. Stages that were skipped are left out, and so is padding.
 
     To see which were skipped, it repeats the runs one at a time, and reads their guards.
     """
@@ -112,7 +112,7 @@ def gate_operations(counts: Any, bands: Any, *rest: Any) -> float:
         [
             9 * products - 6,  # three for a link, and the lowest row has only a level one
             2 * products * (terms - 1 + 2 * gates),
-            gates * (terms - 1) + 15 + 5,  # its ends, their product, and an adder for its carry
+            gates + 15 + 5,  # its ends, their product, and an adder for its carry
         ],
         gates * (products * terms - 1),
     )

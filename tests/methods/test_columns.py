@@ -1,5 +1,6 @@
 """The columns method gives the oracle's answers however it is cut, and keeps to the engine's limits."""
 
+import pickle
 import shutil
 import signal
 import subprocess
@@ -30,6 +31,8 @@ from symcount import (
 from symcount._methods.columns import bands, counts, walks
 from symcount._methods.columns.budget import Budget
 from symcount._methods.columns.census import Census
+from symcount._methods.columns.pieces import StemPiece
+from symcount._methods.columns.tables import KeptTables
 from symcount._methods.columns.weights import Weights
 from symcount._methods.columns.words import WordBoard
 from symcount._runtime.machine import working_bytes
@@ -231,6 +234,17 @@ def test_pieces_are_cut_to_fit_the_memory(question, shape, expected, limit):
         tracemalloc.stop()
     assert total == expected
     assert peak <= 1.2 * working_bytes(limit)
+
+
+def test_tables_are_kept_only_while_they_fit():
+    board = WordBoard(height=4, width=3, k=3, diagonals=True, depth=9, bases=("",) * 3)
+    piece = StemPiece(("X", "X"), ("O",), states=9000, widest_ply=1000, half_states=10)
+    kept = KeptTables(board, digits=1, room=20_000)
+    tables = kept.for_piece(piece)
+    assert kept.for_piece(piece._replace(widest_ply=500)) is tables
+    assert kept.for_piece(piece._replace(widest_ply=500, half_states=50)).nbytes < tables.nbytes
+    assert kept.for_piece(piece).shape == tables.shape
+    assert len(pickle.dumps(kept)) < 1000
 
 
 KILLED_WHILE_SAVING = """

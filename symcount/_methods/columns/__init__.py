@@ -32,6 +32,7 @@ Why it is right:
     sweeps.py    counts one piece, ply by ply
     halves.py    lists a piece's states and moves, for each half of its columns
     bands.py     where each state lies in the table of its ply
+    tables.py    keeps the tables' memory from one piece to the next
     kernels.py   works out the ways to each state, and adds up the results
     weights.py   the numbers that a state holds, for games and for odds
     circuit.py   builds a logic circuit that counts a state's line-free orders

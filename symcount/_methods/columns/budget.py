@@ -31,11 +31,12 @@ _ROW_BYTES = 3  # and for each cell
 _RESULT_BYTES = 256  # for each ply of each piece
 _BATCH_BYTES = 2 << 20  # for each count that a state has
 _WIRE_BYTES = 64  # an int64 for each of `circuit.TILES`
-_TERM_BYTES = 40  # a term is one input of a gate
+_TERM_BYTES = 48  # a term is one input of a gate
+_CELL_BYTES = 16  # to build the links from one cell of a window
 
 # Measured, on one core. For a circuit:
-_BUILD_SECONDS = 1.5e-7  # for each term
-_TERM_SECONDS = 1.3e-12  # for each term and each state
+_BUILD_SECONDS = 2e-7  # for each term
+_TERM_SECONDS = 1e-12  # for each term and each state
 _STATE_SECONDS = 2e-9
 # For a walk:
 _EDGE_SECONDS = 8e-6  # to build one step of the automaton
@@ -134,9 +135,13 @@ class Budget:
         return self._memory * 7 // 8 - self.effort.shared_bytes
 
     def _fits(self, piece: StemPiece) -> bool:
-        columns = max(len(piece.left), len(piece.right))
-        half_state = _HALF_STATE_BYTES + columns * (_WORD_BYTES + _ROW_BYTES * self.board.rows)
-        return piece.widest_ply * self.state_bytes + piece.half_states * half_state <= self.room
+        return piece.widest_ply * self.state_bytes + half_bytes(self.board, piece) <= self.room
+
+
+def half_bytes(board: WordBoard, piece: StemPiece) -> int:
+    """What it takes to list the piece's two halves."""
+    columns = max(len(piece.left), len(piece.right))
+    return piece.half_states * (_HALF_STATE_BYTES + columns * (_WORD_BYTES + _ROW_BYTES * board.rows))
 
 
 def _by_circuit(board: WordBoard, states: float, positions: bool) -> Effort:
@@ -144,23 +149,18 @@ def _by_circuit(board: WordBoard, states: float, positions: bool) -> Effort:
     columns_by_height = Counter(map(len, board.bases))
     orders = prod(map(factorial, columns_by_height.values())) // board.images
     windows = max(width - k + 1, 1)
-    diagonals = 2 * max(board.rows - k + 1, 0) if board.diagonals and k <= width else 0
-    distinct_windows = min(orders * windows, perm(width, min(k, width)) // 2)
-    terms_in_windows = distinct_windows * diagonals * k
-    if positions:
-        terms = (width + 1) * orders * (windows + 1) + (k + 1) * terms_in_windows
-        wires = 4 * orders
-        counts = 4
-    else:
-        terms = orders * windows + terms_in_windows
-        if board.has_squares:
-            terms //= 2
-        wires = orders // 5
-        counts = 1
+    diagonals = 2 * max(board.rows - k + 1, 0) if board.diagonals else 0
+    distinct_windows = min(orders * windows, perm(width, k) // 2)
+    terms_in_orders = orders * (windows - 2 if board.has_squares else windows)
+    terms_in_windows = distinct_windows * diagonals * k // 2
+    cases, cases_of_a_window, counts = (width + 1, k + 1, 4) if positions else (1, 1, 1)
+    terms = cases * terms_in_orders + cases_of_a_window * terms_in_windows
+    wires = orders // 4 + 2 * cases_of_a_window * distinct_windows
     lanes = states + 2048 * board.depth  # a run takes 512 states, however few are left
     seconds = lanes * (_STATE_SECONDS + terms * _TERM_SECONDS)
     task_bytes = wires * _WIRE_BYTES + counts * _BATCH_BYTES
-    return Effort(terms * _BUILD_SECONDS, seconds, terms * _TERM_BYTES, task_bytes)
+    shared_bytes = terms * _TERM_BYTES + cases_of_a_window * distinct_windows * k * board.rows * _CELL_BYTES
+    return Effort(terms * _BUILD_SECONDS, seconds, shared_bytes, task_bytes)
 
 
 def _by_walks(board: WordBoard, states: float) -> Effort:

@@ -54,7 +54,7 @@ STAGE = np.dtype(
         ("tape", np.int64),  # where its terms begin on the tape
         ("groups", np.int32),
         ("products", np.int32),  # in a gate
-        ("terms", np.int32),  # in a product
+        ("terms", np.int32),  # in a product, or for WINDOWS and SQUARES, those that the gates share
         ("output", np.int32),  # its first new wire
     ]
 )
@@ -70,6 +70,7 @@ class Circuit(NamedTuple):
     stages: Array  # those that make wires, and then those of each tally
     tape: Array
     tallies: Array  # the first stage of each, and then the number of stages
+    cases: Array  # for each tally, the first of the wires that guard its cases, which are its gates' products
     bits: int  # in a count
     spare: int  # the place of the wires that hold a count's bits, and then its carries
     size: int  # of all the wires, in int64s
@@ -80,7 +81,7 @@ def line_free_circuit(board: WordBoard) -> Circuit:
     builder = _Builder(board)
     is_reached = np.full(board.width, ALWAYS)
     tests, guards = builder.line_free(builder.cells, is_reached, _orders(board)[:, None])
-    return builder.circuit([builder.orders_that_pass(tests, guards)])
+    return builder.circuit([builder.orders_that_pass(tests, guards, ALWAYS)])
 
 
 def position_circuit(board: WordBoard, palindromes: bool) -> Circuit:
@@ -101,14 +102,15 @@ def position_circuit(board: WordBoard, palindromes: bool) -> Circuit:
     # come after the whole ones, so adding `width` to a slot lowers it.
     boards = orders[:, None] + np.int8(width) * (orders[:, None] == np.arange(-1, width)[:, None])
     tests, guards = builder.line_free(np.concatenate([cells, lowered]), is_reached, boards)
-    cases = slice(1), slice(1, None)  # the board itself passes, or any lowered one does
-    tallies = [builder.orders_that_pass(tests[:, some], guards[:, some]) for some in cases]
+    # The board itself passes, or any lowered one does.
+    cases = (slice(1), ALWAYS), (slice(1, None), builder.has_parent[0])
+    tallies = [builder.orders_that_pass(tests[:, some], guards[:, some], first) for some, first in cases]
     if palindromes:
         half = max(width // 2, 1)
         is_same = builder.same_words()[orders[:, :half], orders[:, ::-1][:, :half]]
         is_mirrored = builder.gates(is_same[:, None])
         tests = np.dstack([tests, np.broadcast_to(is_mirrored[:, None], tests.shape[:2])])
-        tallies += [_Tally(COUNT, tests[:, some], is_mirrored) for some in cases]
+        tallies += [_one_by_one(tests[:, some], is_mirrored, first) for some, first in cases]
     return builder.circuit(tallies)
 
 
@@ -163,10 +165,25 @@ def _taped(terms: Array, members: Array) -> Array:
     return grouped.swapaxes(1, 2).reshape(len(members), -1)
 
 
+def _in_pairs(terms: Array) -> Array:
+    """The tape takes wires two at a time, so an odd term comes twice."""
+    return np.dstack([terms, terms[..., -1]]) if terms.shape[2] % 2 else terms
+
+
 class _Tally(NamedTuple):
     kind: int
-    terms: Array  # [gate, product, term]
-    guards: Array  # [gate]
+    tape: Array  # [group, ...]
+    guards: Array  # [group]
+    products: int
+    terms: int
+    first_case: int  # as in `Circuit.cases`
+
+
+def _one_by_one(tests: Array, guards: Array, first_case: int) -> _Tally:
+    """A gate for each order, from tests[order, case, test]."""
+    _, members = _in_groups(guards)
+    _, cases, terms = tests.shape
+    return _Tally(COUNT, _taped(tests, members), guards[members[:, 0]], cases, terms, first_case)
 
 
 class _Builder:
@@ -277,9 +294,7 @@ class _Builder:
             tape:    for each slope: the shared links, and then 4 last links | the 4 windows' guards
         """
         places, members = _in_groups(_distinct(windows[:, -2::-1])[1])
-        shared = lowest[members[:, 0], :, :-1]
-        if shared.shape[2] % 2:  # the tape takes wires in pairs
-            shared = np.dstack([shared, shared[..., -1]])
+        shared = _in_pairs(lowest[members[:, 0], :, :-1])
         lines = np.dstack([shared, lowest[members, :, -1].swapaxes(1, 2)])
         tape = np.hstack([lines.reshape(len(members), -1), guards[members]])
         shared_guards = self._all_of(is_usable[windows[members[:, 0], :-1]])
@@ -293,7 +308,7 @@ class _Builder:
         contents = np.dstack([self.cells, self.gates(self.cells[..., None], NONE)])  # X, O or empty
         return self.gates(self.gates(_pairs(contents[:, None], contents))[:, :, None])
 
-    def orders_that_pass(self, tests: Array, guards: Array) -> _Tally:
+    def orders_that_pass(self, tests: Array, guards: Array, first_case: int) -> _Tally:
         """An order passes if, in any case, all its tests[order, case, test] are set.
 
         A *square* is four orders that differ only by exchanging the first two words, the last two, or both.
@@ -305,14 +320,17 @@ class _Builder:
                            c d e f          These test the right end, which is f g or g f.
                              d e f g
 
-        So a square's group lists the tests of two left ends and two right ends, which halves the loads.
+        So a square takes about half the loads of its four orders. Windows between the ends test all four:
+
+            tape:    for each case: 2 terms of 4 ends, which are two left and two right | the windows between
         """
         if not self._board.has_squares:
-            return _Tally(COUNT, tests, self.gates(guards))
-        tests = np.pad(tests, [(0, 0), (0, 0), (0, tests.shape[2] % 2)], constant_values=ALWAYS)
-        lefts, rights = np.split(tests, 2, axis=2)
-        ends = np.stack([lefts[0::4], lefts[3::4], rights[0::4], rights[3::4]], axis=1)
-        return _Tally(SQUARES, ends.reshape(lefts.shape), self.gates(guards[::4]).repeat(4))
+            return _one_by_one(tests, self.gates(guards), first_case)
+        plain, exchanged = tests[0::4], tests[3::4]
+        ends = np.stack([plain[..., :2], exchanged[..., :2], plain[..., -2:], exchanged[..., -2:]], axis=-1)
+        between = _in_pairs(plain[..., 2:-2])
+        tape = np.dstack([ends.reshape(*plain.shape[:2], -1), between]).reshape(len(plain), -1)
+        return _Tally(SQUARES, tape, self.gates(guards[::4]), between.shape[1], between.shape[2], first_case)
 
     def gates(self, terms: Array, kind: int = ANY) -> Array:
         """From terms[..., product, term]: whether any, or none, of the products has all its terms set."""
@@ -328,16 +346,23 @@ class _Builder:
 
     def circuit(self, tallies: list[_Tally]) -> Circuit:
         firsts = [sum(map(len, self._stages))]
-        for kind, terms, guards in tallies:
-            _, members = _in_groups(guards)
-            self._add_stages(kind, _taped(terms, members), guards[members[:, 0]], *terms.shape[1:])
+        for tally in tallies:
+            self._add_stages(tally.kind, tally.tape, tally.guards, tally.products, tally.terms)
             firsts.append(firsts[-1] + len(self._stages[-1]))
         stages, tape = np.concatenate(self._stages), np.concatenate(self._tape)
-        bits = len(tallies[0].terms).bit_length()
+        bits = (GATES * len(tallies[0].tape)).bit_length()
         bits += -bits % BITS_AT_ONCE
         most_carries = np.add.reduceat(stages["groups"], firsts[:-1]).max()
         spare = self._new_wires(bits + most_carries + GATES)
-        return Circuit(stages, tape, np.array(firsts), bits, int(spare[0]) * TILES, self._wires * TILES)
+        return Circuit(
+            stages=stages,
+            tape=tape,
+            tallies=np.array(firsts),
+            cases=np.array([tally.first_case for tally in tallies], np.int64) * TILES,
+            bits=bits,
+            spare=int(spare[0]) * TILES,
+            size=self._wires * TILES,
+        )
 
     def _add_stages(self, kind: int, tape: Array, guards: Array, products: int, terms: int) -> Array:
         """Adds a stage for each distinct guard of the groups in tape[group, ...]. Their outputs are the next

@@ -15,6 +15,7 @@ from symcount._methods.columns.circuit import line_free_circuit, position_circui
 from symcount._methods.columns.orders import CircuitCounter
 from symcount._methods.columns.pieces import StemPiece
 from symcount._methods.columns.sweeps import NewCounter, sweep_numbers, sweep_positions
+from symcount._methods.columns.tables import KeptTables
 from symcount._methods.columns.walks import WalkCounter, automaton_of
 from symcount._methods.columns.words import WordBoard
 from symcount._rules.start import Start
@@ -109,7 +110,8 @@ def _line_free_and_onward(budget: Budget, job: Job) -> list[tuple[int, ...]]:
         counter = partial(WalkCounter, automaton_of(board))
     else:
         counter = partial(CircuitCounter, line_free_circuit(board))
-    return _summed(budget, job, partial(sweep_numbers, board, budget.weights, counter))
+    tables = KeptTables(board, budget.weights.digits[-1], budget.room)
+    return _summed(budget, job, partial(sweep_numbers, board, budget.weights, counter, tables))
 
 
 def _summed(budget: Budget, job: Job, sweep: Callable[[StemPiece], Result]) -> list[tuple[int, ...]]:

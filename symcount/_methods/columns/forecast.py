@@ -16,12 +16,12 @@ _MAX_PLIES = 64
 _MAX_SIDE = 32  # a move has a bit for each column, in a uint32: see `halves.Moves`
 
 # Measured, on one core.
-_PIECE_SECONDS = 8e-3
-_DIGIT_SECONDS = 5e-9  # for each digit of each state's number
-_HALF_STATE_SECONDS = 2e-7
+_PIECE_SECONDS = 7e-3
+_DIGIT_SECONDS = 2.8e-9  # for each digit of each state's number
+_HALF_STATE_SECONDS = 3e-7
 _UNCUT_SECONDS = 3e-6  # for each state of a count that is too small to be worth cutting
 _MOST_UNCUT = 25_000  # states
-_OVERLAP_SECONDS = 12e-9  # for each state that a piece needs and does not own
+_OVERLAP_SECONDS = 5e-9  # for each state that a piece needs and does not own
 _OVERLAP_BYTES = 2
 _MOST_OVERLAP = 90  # times the states
 

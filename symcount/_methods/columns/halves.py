@@ -8,7 +8,8 @@ grade begins at a multiple of 8, and the states that the piece owns come first:
     | owned ... | others ... | padding | owned ... | others ... | padding | ...
 
 Within those, the states are sorted by their lowest rows. Neighbours then have the same horizontal lines,
-which lets a circuit skip more of its work.
+which lets a circuit skip more of its work. For positions they are first sorted by their top marks, since a
+circuit also skips a slot that has a parent in no state of its run.
 
 A *parent* of a state is the state less one top mark. A column's *slot* is its place among a circuit's inputs.
 """
@@ -18,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symcount._methods.columns.words import PLAYERS, Stems, WordBoard, added, owns
-from symcount._runtime.kernels import borrowing
+from symcount._runtime.kernels import borrowing, lowest_bit
 from symcount._runtime.tasks import Array
 
 SIDE = 8  # of a *tile*, which is 8 left states by 8 right states, with a bit for each in one int64
@@ -69,13 +70,15 @@ class _Words(NamedTuple):
     lowered: Array  # [word]: the word less its top mark
 
 
-def half_of(board: WordBoard, stems: Stems, slots: Array) -> Half:
+def half_of(board: WordBoard, stems: Stems, slots: Array, *, by_tops: bool) -> Half:
+    """With `by_tops`, the top marks sort the states as if they were a row below the lowest."""
     known, begins = _words_of(board, stems)
 
     # List the states, and lay them out by grades.
     listed, marks, trie = _multisets(begins, known.marks, board.depth)
-    owned = np.logical_and.reduce(known.owned[listed])
-    grades, places, ranks = _graded(marks, owned, _lowest_rows(known.cells, listed))
+    owned = np.logical_and.reduce(known.owned.take(listed))
+    rows = np.c_[known.top[:, None] == [0, 1], known.cells] if by_tops else known.cells
+    grades, places, ranks = _graded(marks, owned, _lowest_rows(rows, listed))
     states = grades.first[-1] + whole_tiles(grades.size[-1])
     words = np.zeros((len(stems), states), np.int32)
     words[:, places] = listed
@@ -84,10 +87,9 @@ def half_of(board: WordBoard, stems: Stems, slots: Array) -> Half:
     ranks_by_place = np.zeros(states, np.uint32)
     ranks_by_place[places] = ranks
 
-    move_count = np.count_nonzero((known.top >= 0)[words])
-    moves = Moves(np.empty((2, states + 1), np.uint32), *np.empty((3, move_count), np.uint32))
-    scratch = np.empty(len(stems), np.int64)
-    _list_moves(moves, words, known.top, known.lowered, trie, ranks, ranks_by_place, slots, scratch)
+    move_count = np.count_nonzero((known.top >= 0).take(words)) + 2  # `add_parents` looks two moves ahead
+    moves = Moves(np.empty((2, states + 1), np.uint32), *np.zeros((3, move_count), np.uint32))
+    _list_moves(moves, words, known.top, known.lowered, trie, ranks, ranks_by_place, slots)
 
     has_room = np.array([len(word) < board.height for word in known.spellings], bool)
     return Half(
@@ -97,7 +99,7 @@ def half_of(board: WordBoard, stems: Stems, slots: Array) -> Half:
         spellings=known.spellings,
         words=words,
         repeats=np.where(is_owned, _repeats(words), np.float32(np.inf)),
-        open_columns=has_room.take(words).sum(axis=0, dtype=np.uint8).astype(np.int32),
+        open_columns=has_room.take(words).sum(axis=0, dtype=np.int32),
         threats=known.threats.take(words, axis=1).sum(axis=1, dtype=np.uint8),
         cells=_sliced(known.cells, words),
     )
@@ -233,28 +235,27 @@ def _list_moves(
     ranks: Array,
     ranks_by_place: Array,
     slots: Array,
-    parent: Array,
 ) -> None:
-    """Fills `moves`. `ranks` go by the trie's numbers. `parent` is working space for one state's words."""
+    """Fills `moves`. `ranks` go by the trie's numbers. It has few branches, since none could be predicted."""
     columns, states = words.shape
     move = 0
     for player in range(2):
         for state in range(states):
             moves.first[player, state] = move
+            topped = 0  # a bit for each column with this player's mark on top
             for column in range(columns):
-                if tops[words[column, state]] != player:
-                    continue
-                # Lower this column's word, move it back into sorted order, and look the result up.
+                topped |= (tops[words[column, state]] == player) << column
+            while topped:
+                column = lowest_bit(topped)
+                topped &= topped - 1
+                # Look the parent up. Its lowered word moves back to its sorted place, and those that it
+                # passes move up by one.
+                word = lowered[words[column, state]]
+                node = last = 0
                 for other in range(columns):
-                    parent[other] = words[other, state]
-                word, place = lowered[parent[column]], column
-                while place and parent[place - 1] > word:
-                    parent[place] = parent[place - 1]
-                    place -= 1
-                parent[place] = word
-                node = 0
-                for other in range(columns):
-                    node = trie[trie[node] + parent[other]]
+                    own = words[other, state]
+                    node = trie[trie[node] + (own if other > column else max(last, min(word, own)))]
+                    last = own
                 moves.parent[move], moves.child[move] = ranks[node], ranks_by_place[state]
                 moves.column[move] = 1 << slots[column]
                 move += 1

@@ -13,11 +13,12 @@ from typing import Any
 import numpy as np
 
 from symcount._methods.columns.halves import SIDE, Moves
-from symcount._runtime.kernels import borrowing, subroutine
+from symcount._runtime.kernels import borrowing, prefetch, subroutine
 from symcount._runtime.tasks import Array
 from symcount._runtime.vectors import LANES, fitted, load, loader, store
 
 STRETCH = 16  # a row is added so many entries at a time, so a table needs this much margin
+_LINE = 8  # the digits in a cache line
 
 LIMB_BITS = 32
 SUM_LIMBS = 3  # a sum of products is kept in so many
@@ -46,9 +47,19 @@ def add_parents(digits: Array, before: Array, bands: Array, left: Moves, right: 
                 for move in range(first, last):
                     total = total + load_stretch(block, left.parent[np.uint64(move)] * size + j)
                 store(row, j, total)
-            # The moves in the right half pick entries from one row.
-            for move in range(len(child)):
-                row[child[move]] += picked[parent[move]]
+            # The moves in the right half pick entries from one row. That needs no new memory, so meanwhile
+            # it fetches what the next row will write, and most of what it will read.
+            one, other = left.parent[last] * size, left.parent[last + 1] * size
+            in_whole_lines = len(child) - len(child) % _LINE
+            for at in range(0, in_whole_lines, _LINE):
+                prefetch(row, size + at)
+                prefetch(picked, parent_size + at)
+                prefetch(block, one + at)
+                prefetch(block, other + at)
+                for offset in range(_LINE):
+                    row[child[np.uint64(at + offset)]] += picked[parent[np.uint64(at + offset)]]
+            for at in range(in_whole_lines, len(child)):
+                row[child[np.uint64(at)]] += picked[parent[np.uint64(at)]]
 
 
 @borrowing

@@ -115,7 +115,8 @@ def _run(counts: Array, circuit: Circuit, wires: Array, places: Array) -> None:
     stages, tallies, spare = circuit.stages, circuit.tallies, wires[circuit.spare :]
     set_wires(wires, stages[: tallies[0]], circuit.tape)
     for tally in range(len(counts)):
-        count_gates(spare, circuit.bits, wires, stages[tallies[tally] : tallies[tally + 1]], circuit.tape)
+        own_stages = stages[tallies[tally] : tallies[tally + 1]]
+        count_gates(spare, circuit.bits, wires, own_stages, circuit.cases[tally], circuit.tape)
         _read_count(counts[tally], spare, circuit.bits, places)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from symcount._methods.columns.circuit import GATES, LINKS, NEVER, NONE, SLOPES, SQUARES, TILES, WINDOWS
-from symcount._runtime.kernels import inlined, subroutine
+from symcount._runtime.kernels import inlined, lowest_bit, subroutine
 from symcount._runtime.tasks import Array
 from symcount._runtime.vectors import is_zero, joined, loader, store
 
@@ -90,17 +90,22 @@ def _set_windows(wires: Array, stage: Any, tape: Array, shared_links: int) -> No
 
 
 @inlined
-def count_gates(out: Array, bits: int, wires: Array, stages: Array, tape: Array) -> None:
+def count_gates(out: Array, bits: int, wires: Array, stages: Array, first_case: int, tape: Array) -> None:
     """Counts the gates that are set in a tally's stages, with carry-save adders (Harley and Seal).
 
     out:   the count's `bits`, the lowest first | the carries that are still to be added
     """
     carries = out[TILES * bits :]
-    are_squares, products, terms = stages[0].kind == SQUARES, stages[0].products, stages[0].terms
-    if are_squares and terms == 2:
-        waiting = _add_groups(out, carries, wires, stages, tape, True, products, 2)
+    # A bit for each product that can be set in this run. With a plain 0, Numba would compile all else twice.
+    cases: Any = np.int64(0)
+    for product in range(stages[0].products):
+        cases |= (not is_zero(load_wire(wires, first_case + TILES * product))) << product
+    if stages[0].kind == SQUARES and stages[0].terms == 0:
+        waiting = _add_groups(out, carries, wires, stages, tape, cases, True, 0)
     else:
-        waiting = _add_groups(out, carries, wires, stages, tape, are_squares, products, terms)
+        waiting = _add_groups(
+            out, carries, wires, stages, tape, cases, stages[0].kind == SQUARES, stages[0].terms
+        )
     _add_carries(out, bits, carries, waiting)
 
 
@@ -111,11 +116,13 @@ def _add_groups(
     wires: Array,
     stages: Array,
     tape: Array,
+    cases: int,
     are_squares: bool,
-    products: int,
     terms: int,
 ) -> int:
     """Writes the count's two lowest bits, and a carry of 4 for each group. Returns the number of carries."""
+    products = stages[0].products
+    product_words = 2 * _TERM_WORDS + terms // 2 if are_squares else _TERM_WORDS * terms
     ones = twos = zero = _zero(wires)
     waiting = 0
     for stage in stages:
@@ -124,23 +131,39 @@ def _add_groups(
         at, end = stage.tape, waiting + stage.groups
         if are_squares and products == 1:
             for carry in range(waiting, end):
-                ones, twos, four = _add_square(ones, twos, _products(wires, tape, at, terms))
+                ones, twos, four = _add_square(ones, twos, _ends(wires, tape, at, terms))
                 store(carries, TILES * carry, four)
-                at += _TERM_WORDS * terms
+                at += product_words
         else:
             for carry in range(waiting, end):
                 a = b = c = d = zero
-                for _ in range(products):
-                    e, f, g, h = _products(wires, tape, at, terms)
+                untried = cases
+                while untried:
+                    case_at = at + product_words * lowest_bit(untried)
+                    untried &= untried - 1
                     if are_squares:  # each of two left ends with each of two right ends
+                        e, f, g, h = _ends(wires, tape, case_at, terms)
                         e, f, g, h = e & g, e & h, f & g, f & h
+                    else:
+                        e, f, g, h = _products(wires, tape, case_at, terms)
                     a, b, c, d = a | e, b | f, c | g, d | h
-                    at += _TERM_WORDS * terms
                 ones, twos, four = _add_four(ones, twos, (a, b, c, d))
                 store(carries, TILES * carry, four)
+                at += product_words * products
         waiting = end
     store(out, 0, joined((ones, twos)))
     return waiting
+
+
+@subroutine
+def _ends(wires: Array, tape: Array, at: int, between: int) -> Four:
+    """A square's two left ends and two right ends. The left ones take in the windows `between` them."""
+    a, b, c, d = _products(wires, tape, at, 2)
+    while between:
+        between -= 2
+        one, other = _two_wires(wires, tape, at + 2 * _TERM_WORDS + between // 2, 0)
+        a, b = a & (one & other), b & (one & other)
+    return a, b, c, d
 
 
 @subroutine

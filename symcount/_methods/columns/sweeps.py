@@ -12,7 +12,6 @@ from symcount._methods.columns.circuit import Circuit
 from symcount._methods.columns.halves import SIDE, Half, half_of
 from symcount._methods.columns.kernels import (
     LIMB_BITS,
-    STRETCH,
     SUM_LIMBS,
     add_parents,
     bits_in_use,
@@ -24,6 +23,7 @@ from symcount._methods.columns.kernels import (
 )
 from symcount._methods.columns.orders import CircuitCounter
 from symcount._methods.columns.pieces import StemPiece
+from symcount._methods.columns.tables import KeptTables
 from symcount._methods.columns.walks import WalkCounter
 from symcount._methods.columns.weights import Weights
 from symcount._methods.columns.words import TAKEN, WordBoard
@@ -33,19 +33,20 @@ from symcount._runtime.vectors import LANES
 NewCounter = Callable[[WordBoard, Half, Half, int], CircuitCounter | WalkCounter]
 
 
-def sweep_numbers(board: WordBoard, weights: Weights, new_counter: NewCounter, piece: StemPiece) -> Result:
+def sweep_numbers(
+    board: WordBoard, weights: Weights, new_counter: NewCounter, kept: KeptTables, piece: StemPiece
+) -> Result:
     """For each ply from 1: the line-free sequences (or their chance), and the moves from them."""
+    tables = kept.for_piece(piece)
     left, right, layout = _prepare(board, piece)
     counter = new_counter(board, left, right, layout.orders_room)
     open_columns = left.open_columns, right.open_columns
-    bits = weights.digit_bits
+    bits, digits_of_a_count = weights.digit_bits, count_digits(board)
     largest_product = min(most_orders(board), 1 << COUNT_BITS) * board.width << LIMB_BITS
     most_in_a_sum = (1 << 63) // largest_product
 
     # Most numbers stay far below their bounds. So a table gets its next digit only when a number needs it,
     # and until then the memory for that digit is never touched.
-    most_digits = weights.digits[-1]
-    tables = np.empty((2, most_digits, piece.widest_ply + STRETCH), np.uint64)
     tables[0, 0, 0] = in_last_digits = weights.factors[0][board.open_columns]
     digits = 1
     row_factors = np.empty(right.grades.size.max(), np.uint64)
@@ -61,7 +62,7 @@ def sweep_numbers(board: WordBoard, weights: Weights, new_counter: NewCounter, p
         numbers, before = tables[ply % 2, :digits], tables[mover, :digits]
         factors = np.array(weights.factors[ply], np.uint64)
         is_scaled = set(weights.factors[ply]) != {1}
-        sums = np.zeros((digits, count_digits(board), 2, 2, SUM_LIMBS, LANES), np.int64)
+        sums = np.zeros((digits, digits_of_a_count, 2, 2, SUM_LIMBS, LANES), np.int64)
         in_last_digits = 0
         for bands, states in layout.batches(ply):
             stop_if_abandoned()
@@ -97,7 +98,7 @@ def sweep_positions(board: WordBoard, plain: Circuit, mirrored: Circuit, piece: 
     A *palindrome* is a position that is its own mirror image. If the `mirrored` circuit looks for those, each
     counts twice, as in Burnside's sum.
     """
-    left, right, layout = _prepare(board, piece)
+    left, right, layout = _prepare(board, piece, by_tops=True)
     # A palindrome's columns come in equal pairs, except for the middle one, and so do their stems.
     may_have_palindromes = sum(columns % 2 for columns in Counter(piece.stems).values()) <= 1
     counter = CircuitCounter(
@@ -125,13 +126,13 @@ def sweep_positions(board: WordBoard, plain: Circuit, mirrored: Circuit, piece: 
     return Result(figures)
 
 
-def _prepare(board: WordBoard, piece: StemPiece) -> tuple[Half, Half, PlyBands]:
+def _prepare(board: WordBoard, piece: StemPiece, *, by_tops: bool = False) -> tuple[Half, Half, PlyBands]:
     # Each stem gets as its slot a column of the board whose base is as high as its own.
     base_heights = [stem.count(TAKEN) for stem in piece.left + piece.right]
     rank_by_height = np.argsort(np.argsort(base_heights))
     slots = np.argsort(list(map(len, board.bases)))[rank_by_height]
-    left = half_of(board, piece.left, slots[: len(piece.left)])
-    right = half_of(board, piece.right, slots[len(piece.left) :])
+    left = half_of(board, piece.left, slots[: len(piece.left)], by_tops=by_tops)
+    right = half_of(board, piece.right, slots[len(piece.left) :], by_tops=by_tops)
     layout = PlyBands(left.grades, right.grades, board.depth)
     listed = sum(layout.by_ply), max(layout.by_ply)
     self_check(listed == (piece.states, piece.widest_ply), "a piece lists as many states as its census found")

@@ -70,7 +70,8 @@ class WordBoard(NamedTuple):
 
     def taller(self, word: str) -> list[str]:
         """The words of one more mark. No word holds a vertical line."""
-        return [word + mark for mark in PLAYERS if self._has_room(word) and not self.threatens(word, mark)]
+        marks = PLAYERS if self._has_room(word) else ""
+        return [word + mark for mark in marks if not self.threatens(word, mark)]
 
     def words(self, stem: str) -> Iterator[str]:
         """What a column with this stem can hold at any time, the shortest first."""
@@ -82,7 +83,7 @@ class WordBoard(NamedTuple):
 
     def threatens(self, word: str, mark: str) -> bool:
         """Whether one more `mark` makes a vertical line."""
-        return self._has_room(word) and (word + mark).endswith(mark * self.k)
+        return word.endswith(mark * (self.k - 1)) and self._has_room(word)
 
     def _has_room(self, word: str) -> bool:
         return len(word) < min(self.height, word.count(TAKEN) + self.depth)
