@@ -127,10 +127,12 @@ def gate_operations(counts: Any, bands: Any, *rest: Any) -> float:
 
 
 def _tiles_of(bands: Any) -> Any:
-    """A band for each tile."""
+    """A band for each tile, in the order in which the circuit takes them."""
     found = []
     for band in bands:
         i, j = np.mgrid[: band["owned_lefts"] : SIDE, : band["owned_rights"] : SIDE].reshape(2, -1)
+        by_strips = np.lexsort([i, j, i // orders.STRIP_ROWS])
+        i, j = i[by_strips], j[by_strips]
         tiles = np.full(len(i), band)
         for side, first in ("left", i), ("right", j):
             tiles[side] += first

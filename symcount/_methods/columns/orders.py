@@ -22,6 +22,9 @@ _AS_ROWS = (_FLAGS * np.uint8(255)).view("<i8")[:, 0]
 _AS_COLUMNS = np.arange(256, dtype=np.uint8).repeat(SIDE).view("<i8")
 _NO_PARENTS = np.empty(0, np.uint16)
 
+# Taller strips skip hardly more, and leave more rows in a last strip whose inputs must be set anew each run.
+STRIP_ROWS = TILES // 2 * SIDE
+
 
 class CircuitCounter:
     def __init__(self, circuit: Circuit, board: WordBoard, left: Half, right: Half, room: int) -> None:
@@ -35,7 +38,7 @@ class CircuitCounter:
         self._inputs = TILES * input_wires.astype(np.uint64).ravel()  # where each of the halves' cells goes
         self._wires = aligned(np.int64, circuit.size)
         self._wires[TILES * ALWAYS :][:TILES] = -1
-        self._places = np.empty((TILES, 2), np.int64)
+        self._places = np.empty((TILES, 3), np.int64)
         self._counts = aligned(np.int32, len(circuit.tallies) - 1, room)
 
     def boards(self, bands: Array, parents: Array = _NO_PARENTS) -> Array:
@@ -62,28 +65,39 @@ def _count_orders(
 ) -> None:
     """Sets the inputs tile by tile, and runs the circuit whenever `TILES` tiles are waiting.
 
-    `places` is working space: where each waiting tile's counts go, and the step between their rows.
+    The more alike the states of a run are, the more stages it skips. They are more alike in a block of tiles
+    than in one long row of them. So a band is cut into *strips* of rows, whose tiles come in this order:
+
+        1 5 | 1 5 | ...
+        2 6 | 2 6 |         Each run of a whole strip has the same left states in the same places of the
+        3 7 | 3 7 |         wires, so those inputs are set only once.
+        4 8 | 4 8 |
+
+    `places` is working space: where each waiting tile's counts go, the step between their rows, and which
+    left states it has.
     """
     left_inputs, right_inputs = inputs[: left_cells.shape[1]], inputs[left_cells.shape[1] :]
     first_parent = FIRST_INPUT + len(inputs)
     tiles = tiles_left = 0
     for band in bands:
         tiles_left += (band.owned_lefts + SIDE - 1) // SIDE * (band.orders_step // SIDE)
+    places[:, 2] = -1
     for band in bands:
-        for i in range(0, band.owned_lefts, SIDE):
+        for top in range(0, band.owned_lefts, STRIP_ROWS):
             for j in range(0, band.owned_rights, SIDE):
-                # The tiles of a row share their left states, so each place in a wire gets them only once.
-                if j < TILES * SIDE:
-                    _set_inputs(wires[tiles:], left_inputs, left_cells[(band.left + i) // SIDE], _AS_ROWS)
-                _set_inputs(wires[tiles:], right_inputs, right_cells[(band.right + j) // SIDE], _AS_COLUMNS)
-                if columns:
-                    _set_parents(wires[TILES * first_parent + tiles :], parents, columns, band, i, j)
-                places[tiles, 0] = band.orders_at + i * band.orders_step + j
-                places[tiles, 1] = band.orders_step
-                tiles, tiles_left = tiles + 1, tiles_left - 1
-                if tiles == TILES or not tiles_left:
-                    _run(counts, circuit, wires, places[:tiles])
-                    tiles = 0
+                for i in range(top, min(top + STRIP_ROWS, band.owned_lefts), SIDE):
+                    left, right = (band.left + i) // SIDE, (band.right + j) // SIDE
+                    if places[tiles, 2] != left:
+                        _set_inputs(wires[tiles:], left_inputs, left_cells[left], _AS_ROWS)
+                    _set_inputs(wires[tiles:], right_inputs, right_cells[right], _AS_COLUMNS)
+                    if columns:
+                        _set_parents(wires[TILES * first_parent + tiles :], parents, columns, band, i, j)
+                    places[tiles, 0] = band.orders_at + i * band.orders_step + j
+                    places[tiles, 1], places[tiles, 2] = band.orders_step, left
+                    tiles, tiles_left = tiles + 1, tiles_left - 1
+                    if tiles == TILES or not tiles_left:
+                        _run(counts, circuit, wires, places[:tiles])
+                        tiles = 0
 
 
 @subroutine
