@@ -73,10 +73,11 @@ def rate(module: Any, name: str, work: Callable[..., float], job: Callable[[], o
     """The job runs twice, so that the kernel is compiled and its memory is mapped."""
     original, calls = getattr(module, name), list[tuple[float, float]]()
 
-    def timed(*given: Any, **named: Any) -> None:
+    def timed(*given: Any, **named: Any) -> Any:
         began = time.perf_counter()
-        original(*given, **named)
+        result = original(*given, **named)
         calls.append((time.perf_counter() - began, work(*given, **named)))
+        return result
 
     job()
     with patch.object(module, name, timed):

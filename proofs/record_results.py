@@ -39,6 +39,8 @@ def _square_standing(n: int, k: int) -> str:
 STANDINGS = {
     **{f"games {n}x{n} -k {k}": _square_standing(n, k) for n in range(3, 8) for k in range(3, n + 1)},
     "games 8x8 -k 3": BY_CHECKSUM,
+    "games 8x8 -k 4": BY_ESTIMATE,
+    "games 8x8 -k 5": BY_ESTIMATE,
     "games 8x8 -k 6": BY_ESTIMATE,
     "games 8x8 -k 7": BY_CHECKSUM,
     **{f"games {n}x{n} -k {n}": _square_standing(n, n) for n in range(8, 11)},
