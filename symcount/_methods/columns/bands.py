@@ -53,6 +53,7 @@ class PlyBands:
         self.orders_room = int((bands["orders_at"] + room).max())  # that any batch needs for its counts
         # The states of each ply. `bincount` adds in floats, but these sums are far below 2⁵³.
         self.by_ply = np.bincount(ply, bands["lefts"] * bands["rights"], depth + 1).astype(int).tolist()
+        self.owned = int(bands["owned_lefts"] @ bands["owned_rights"])  # over all plies
         self._bands = bands
         self._starts = [*starts.tolist(), len(bands)]  # of the batches
         self._first_batch = np.searchsorted(ply[starts], np.arange(depth + 2)).tolist()

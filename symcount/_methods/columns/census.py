@@ -4,26 +4,31 @@ from collections import Counter
 from functools import cache, lru_cache
 from math import factorial, prod
 
-from symcount._methods.columns.words import PLAYERS, TAKEN, Stems, WordBoard, added
+from symcount._methods.columns.words import PLAYERS, TAKEN, Stems, WordBoard, added, first_owned
 from symcount._runtime.tasks import stop_if_abandoned
 
 COUNT_BITS = 22  # a count of orders is handed on in digits of this size. 10! takes one digit
 
 
 class Census:
-    """The states under some stems, by their marks. With `by_player`, which is slower, by their X's too.
+    """The states under some stems, by their marks. With `by_player`, which is slower, by their X's too. With
+    `only_owned`, it leaves out the states that a piece with those stems does not own.
 
-    The counts are the coefficients of a polynomial, whose exponents are the marks and the X's. The polynomial
-    of several columns is then a product. It is kept as one integer, with a field of bits for each
-    coefficient, so that it multiplies in one step.
+    The counts are the coefficients of a polynomial, whose exponents are the X's and the other marks. The
+    polynomial of several columns is then a product. It is kept as one integer, with a field of bits for each
+    coefficient, so that it multiplies in one step. A row of fields has one number of other marks.
     """
 
-    def __init__(self, board: WordBoard, *, by_player: bool = True) -> None:
+    def __init__(self, board: WordBoard, *, by_player: bool = True, only_owned: bool = False) -> None:
         self._board = board
         self._by_player = by_player
+        self._only_owned = only_owned
+        self._most_xs = (board.depth + 1) // 2 if by_player else 0
+        self._most_others = board.depth - self._most_xs
         self._field_bits = (board.rows + 1) * board.width + board.width.bit_length() + 1
-        self._ply_bits = self._field_bits * (board.depth + 1 if by_player else 1)
-        self._up_to_depth = (1 << self._ply_bits * (board.depth + 1)) - 1  # a mask
+        self._row_bits = self._field_bits * (2 * self._most_xs + 1)  # with room for the X's of a product
+        row = (1 << self._field_bits * (self._most_xs + 1)) - 1
+        self._up_to_depth = sum(row << self._row_bits * at for at in range(self._most_others + 1))  # a mask
         self._multisets = cache(self._count_multisets)
         self._polynomial = lru_cache(256)(self._count_states)
         self._words = cache(self._count_words)
@@ -31,7 +36,7 @@ class Census:
     def by_ply(self, stems: Stems) -> list[int]:
         """With `by_player`, only the states in which the players have had alternate turns."""
         polynomial = self._polynomial(stems)
-        places = (self._place(ply, (ply + 1) // 2) for ply in range(self._board.depth + 1))
+        places = (self._place(ply, self._xs((PLAYERS * ply)[:ply])) for ply in range(self._board.depth + 1))
         return [(polynomial >> place) & ((1 << self._field_bits) - 1) for place in places]
 
     def total(self, stems: Stems) -> int:
@@ -59,7 +64,7 @@ class Census:
             words * self._multisets(stem, size - times) << self._place(times * marks, times * xs)
             for times in range(1, size + 1)
             for (marks, xs), words in self._words(stem).items()
-            if times * marks <= self._board.depth
+            if times * xs <= self._most_xs and times * (marks - xs) <= self._most_others
         )
         return (sum(terms) & self._up_to_depth) // size
 
@@ -68,7 +73,8 @@ class Census:
         board = self._board
         room = min(board.height - stem.count(TAKEN), board.depth)
         stem = added(stem)
-        words = Counter((height, self._xs(stem[:height])) for height in range(len(stem)))
+        shortest = len(first_owned(stem)) if self._only_owned else 0
+        words = Counter((height, self._xs(stem[:height])) for height in range(shortest, len(stem)))
         # The words of one height, by their X's and by the run of equal marks on top.
         top_run = stem[len(stem.rstrip(stem[-1:])) :]
         level = Counter({(self._xs(stem), top_run): 1})
@@ -87,7 +93,17 @@ class Census:
 
     def _place(self, marks: int, xs: int) -> int:
         """The lowest bit of a coefficient."""
-        return marks * self._ply_bits + (xs * self._field_bits if self._by_player else 0)
+        return (marks - xs) * self._row_bits + xs * self._field_bits
+
+
+def owned_states(board: WordBoard, stems: Stems) -> int:
+    return sum(_census_of_owned(board).by_ply(stems))
+
+
+@lru_cache(1)
+def _census_of_owned(board: WordBoard) -> Census:
+    """The pieces of a count share one, since they have most of their factors in common."""
+    return Census(board, only_owned=True)
 
 
 def _even_shares(total: int, parts: int) -> list[int]:

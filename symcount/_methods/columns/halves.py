@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symcount._methods.columns.words import PLAYERS, Stems, WordBoard, added, owns
+from symcount._methods.columns.words import PLAYERS, Stems, WordBoard, added, first_owned
 from symcount._runtime.kernels import borrowing, lowest_bit
 from symcount._runtime.tasks import Array
 
@@ -64,18 +64,24 @@ class _Words(NamedTuple):
     spellings: list[str]
     cells: Array  # [word, (row, player)]
     marks: Array  # [player, word]
+    extra_marks: Array  # [player, word]: those above its stem's first owned word
     threats: Array  # [player, word]
     owned: Array  # [word]
     top: Array  # [word]: whose its top mark is, or -1 if play has added none
     lowered: Array  # [word]: the word less its top mark
 
 
-def half_of(board: WordBoard, stems: Stems, slots: Array, *, by_tops: bool) -> Half:
-    """With `by_tops`, the top marks sort the states as if they were a row below the lowest."""
+def half_of(board: WordBoard, stems: Stems, slots: Array, spare: tuple[int, int], *, by_tops: bool) -> Half:
+    """A state with more extra marks than the piece has to `spare` leads to no owned state, so it is left out.
+    Where `max_ply` stops play early, most states are such.
+
+    With `by_tops`, the top marks sort the states as if they were a row below the lowest.
+    """
     known, begins = _words_of(board, stems)
 
     # List the states, and lay them out by grades.
-    listed, marks, trie = _multisets(begins, known.marks, board.depth)
+    listed, trie = _multisets(begins, known.extra_marks, spare)
+    marks = known.marks.take(listed, axis=1).sum(axis=1, dtype=np.int16)
     owned = np.logical_and.reduce(known.owned.take(listed))
     rows = np.c_[known.top[:, None] == [0, 1], known.cells] if by_tops else known.cells
     grades, places, ranks = _graded(marks, owned, _lowest_rows(rows, listed))
@@ -127,21 +133,25 @@ def _words_of(board: WordBoard, stems: Stems) -> tuple[_Words, list[int]]:
     rows = board.rows
     text = np.frombuffer("".join(word.ljust(rows) for word in spellings).encode(), np.uint8)
     cells = text.reshape(len(listed), rows, 1) == list(PLAYERS.encode())
+    owned_from = {stem: len(first_owned(stem)) for stem in stems}
+    least_heights = np.array([owned_from[stem] for stem, _ in listed], int)
+    is_extra = np.arange(rows) >= least_heights[:, None]
     words = _Words(
         spellings,
         cells.reshape(len(listed), 2 * rows).view(np.uint8),
         marks=np.ascontiguousarray(cells.sum(axis=1).T, np.int16),
+        extra_marks=np.ascontiguousarray((cells & is_extra[..., None]).sum(axis=1).T, np.int16),
         threats=np.array([[board.threatens(word, mark) for word in spellings] for mark in PLAYERS], np.uint8),
-        owned=np.array([owns(stem, word) for stem, word in listed], bool),
+        owned=least_heights <= list(map(len, spellings)),
         top=np.array([PLAYERS.index(word[-1]) if added(word) else -1 for word in spellings], np.int64),
         lowered=np.array([place.get((stem, word[:-1]), 0) for stem, word in listed], np.int64),
     )
     return words, [place[stem, stem.removesuffix(added(stem))] for stem in stems]
 
 
-def _multisets(begins: list[int], word_marks: Array, depth: int) -> tuple[Array, Array, Array]:
-    """Lists the states in which neither player has more marks than `depth` plies allow. Returns their
-    words[column, state], their marks[player, state], and a trie that finds their numbers.
+def _multisets(begins: list[int], word_marks: Array, most: tuple[int, int]) -> tuple[Array, Array]:
+    """Lists the states whose `word_marks` add up to no more than the `most` for each player. Returns their
+    words[column, state], and a trie that finds their numbers.
 
     Columns with the same stem have their words in rising order, so each multiset comes once. The trie has a
     node for each way to fill the first few columns, from node 0 on. A word leads from a node to
@@ -151,8 +161,8 @@ def _multisets(begins: list[int], word_marks: Array, depth: int) -> tuple[Array,
     and the last column's word leads to the state's number.
     """
     heights = word_marks.sum(axis=0)
-    most_xs, most_os = (depth + 1) // 2, depth // 2
-    ends = np.append(np.flatnonzero(heights == 0)[1:], len(heights))  # of each stem's words
+    most_xs, most_os = most
+    ends = np.array([*sorted(begins), len(heights)])  # of each stem's words
     words = np.empty((0, 1), np.int32)
     marks = np.zeros((2, 1), np.int16)
     levels = [np.empty(0, int)]
@@ -161,7 +171,7 @@ def _multisets(begins: list[int], word_marks: Array, depth: int) -> tuple[Array,
         # Each partial state tries a range of words, which are sorted by height.
         least_word = words[-1] if begin in begins[:column] else np.full(marks.shape[1], begin)
         of_this_stem = heights[begin : ends[ends > begin][0]]
-        short_enough = np.searchsorted(of_this_stem, depth - marks.sum(axis=0), "right")
+        short_enough = np.searchsorted(of_this_stem, sum(most) - marks.sum(axis=0), "right")
         tries = np.maximum(begin + short_enough - least_word, 0)
         offsets = np.cumsum(tries) - tries - least_word
         partial = np.arange(len(tries)).repeat(tries)
@@ -175,7 +185,7 @@ def _multisets(begins: list[int], word_marks: Array, depth: int) -> tuple[Array,
         size = first_try + len(word)
         first_node = size if column + 1 < len(begins) else 0
         levels += [first_try + offsets, first_node + np.cumsum(is_kept) - 1]
-    return words, marks, np.concatenate(levels)
+    return words, np.concatenate(levels)
 
 
 def _lowest_rows(cells: Array, words: Array) -> Array:

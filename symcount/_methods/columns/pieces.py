@@ -30,6 +30,7 @@ class StemPiece(NamedTuple):
 
     left: Stems
     right: Stems
+    # These sizes are bounds, since they include the states that `halves.half_of` leaves out.
     states: int
     widest_ply: int  # the most states at one ply
     half_states: int  # those of the left half plus those of the right

@@ -7,7 +7,7 @@ import numpy as np
 
 from symcount._errors import self_check
 from symcount._methods.columns.bands import PlyBands
-from symcount._methods.columns.census import COUNT_BITS, count_digits, most_orders
+from symcount._methods.columns.census import COUNT_BITS, count_digits, most_orders, owned_states
 from symcount._methods.columns.circuit import Circuit
 from symcount._methods.columns.halves import SIDE, Half, half_of
 from symcount._methods.columns.kernels import (
@@ -131,9 +131,12 @@ def _prepare(board: WordBoard, piece: StemPiece, *, by_tops: bool = False) -> tu
     base_heights = [stem.count(TAKEN) for stem in piece.left + piece.right]
     rank_by_height = np.argsort(np.argsort(base_heights))
     slots = np.argsort(list(map(len, board.bases)))[rank_by_height]
-    left = half_of(board, piece.left, slots[: len(piece.left)], by_tops=by_tops)
-    right = half_of(board, piece.right, slots[len(piece.left) :], by_tops=by_tops)
+    spare = board.spare_marks(piece.stems)
+    left = half_of(board, piece.left, slots[: len(piece.left)], spare, by_tops=by_tops)
+    right = half_of(board, piece.right, slots[len(piece.left) :], spare, by_tops=by_tops)
     layout = PlyBands(left.grades, right.grades, board.depth)
-    listed = sum(layout.by_ply), max(layout.by_ply)
-    self_check(listed == (piece.states, piece.widest_ply), "a piece lists as many states as its census found")
+    self_check(
+        layout.owned == owned_states(board, piece.stems) and max(layout.by_ply) <= piece.widest_ply,
+        "a piece lists as many states as its census found",
+    )
     return left, right, layout

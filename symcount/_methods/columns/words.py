@@ -85,6 +85,11 @@ class WordBoard(NamedTuple):
         """Whether one more `mark` makes a vertical line."""
         return word.endswith(mark * (self.k - 1)) and self._has_room(word)
 
+    def spare_marks(self, stems: Stems) -> tuple[int, int]:
+        """The X's and the O's that a state can have beyond the first owned word of each of these stems."""
+        needed = "".join(map(first_owned, stems))
+        return max((self.depth + 1) // 2 - needed.count("X"), 0), max(self.depth // 2 - needed.count("O"), 0)
+
     def _has_room(self, word: str) -> bool:
         return len(word) < min(self.height, word.count(TAKEN) + self.depth)
 
@@ -94,12 +99,13 @@ def added(word: str) -> str:
     return word.lstrip(TAKEN)
 
 
-def owns(stem: str, word: str) -> bool:
-    """Whether a piece with this stem counts the word. A word that is shorter than the stem occurs in several
-    pieces. It is counted in just one: that whose stem goes on from it in alternate marks.
+def first_owned(stem: str) -> str:
+    """The shortest word that a piece with this stem counts. It counts all the longer ones too.
 
-    For example, the word X occurs under the stems XO and XX, and XO owns it. An empty word is treated as if
-    it had an O on top.
+    A word that is shorter than the stem occurs in several pieces. It is counted in just one: that whose stem
+    goes on from it in alternate marks. For example, the word X occurs under the stems XO and XX, and XO owns
+    it. An empty word is treated as if it had an O on top.
     """
-    rest = ("O" + added(stem))[len(added(word)) :]
-    return "XX" not in rest and "OO" not in rest
+    marks = "O" + added(stem)
+    height = max(marks.rfind("XX"), marks.rfind("OO")) + 1
+    return stem[: stem.count(TAKEN) + height]
