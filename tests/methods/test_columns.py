@@ -87,9 +87,18 @@ def test_small_games_equal_the_oracle(case, by_walks, data):
         (upright(5, 2, 3), None, 3, False),
         (upright(3, 4, 2), None, 3, True),
         (upright(9, 4, 3), 6, 1, False),
+        (upright(4, 3, 3), 5, 2, False),
         (upright(3, 5, 3).drop("2423"), None, 2, False),
     ],
-    ids=["3x5", "3x5 by walks", "5x2", "k=2 by walks", "to ply 6", "later start"],
+    ids=[
+        "3x5",
+        "3x5 by walks",
+        "5x2",
+        "k=2 by walks",
+        "to ply 6",
+        "too few marks for the stems",
+        "later start",
+    ],
 )
 def test_small_pieces_bands_and_digits_change_nothing(game, max_ply, stem, by_walks, monkeypatch):
     expected = answers(game, "layers", max_ply=max_ply)
@@ -161,6 +170,11 @@ def test_the_census_counts_what_a_listing_finds():
     listed = [a + b + c for a in under["OO"] for b, c in combinations_with_replacement(under["X"], 2)]
     expected = [sum((s.count("X"), s.count("O")) == (t - t // 2, t // 2) for s in listed) for t in range(10)]
     assert Census(board).by_ply(("OO", "X", "X")) == expected
+    # The stem OO owns neither the empty word nor O, and the stem X owns all its words.
+    tall = [word for word in under["OO"] if len(word) > 1]
+    owned = [a + b + c for a in tall for b, c in combinations_with_replacement(under["X"], 2)]
+    expected = [sum((s.count("X"), s.count("O")) == (t - t // 2, t // 2) for s in owned) for t in range(10)]
+    assert Census(board, only_owned=True).by_ply(("OO", "X", "X")) == expected
 
 
 def test_a_wide_board_does_not_try_every_order():

@@ -12,7 +12,7 @@ from symcount._methods.columns.circuit import ALWAYS, BITS_AT_ONCE, FIRST_INPUT,
 from symcount._methods.columns.halves import SIDE, Half
 from symcount._methods.columns.stages import count_gates, set_wires
 from symcount._methods.columns.words import WordBoard
-from symcount._runtime.kernels import borrowing, inlined, subroutine
+from symcount._runtime.kernels import borrowing, inlined, lowest_bit, subroutine
 from symcount._runtime.tasks import Array
 from symcount._runtime.vectors import aligned, bits_of, fitted, joined, load, parts, signs_of, store
 
@@ -24,6 +24,12 @@ _NO_PARENTS = np.empty(0, np.uint16)
 
 # Taller strips skip hardly more, and leave more rows in a last strip whose inputs must be set anew each run.
 STRIP_ROWS = TILES // 2 * SIDE
+
+_TILE_BITS = SIDE * SIDE
+# For each tile of the wires: the bits that hold states, and which left states its inputs are set to, or -1.
+_TILE = np.dtype([("taken", int), ("left", int)])
+# For each tile of a band that waits for a run: where it lies in the wires, and where its counts go.
+_PLACE = np.dtype([("tile", int), ("shift", int), ("at", int), ("step", int)])
 
 
 class CircuitCounter:
@@ -38,14 +44,14 @@ class CircuitCounter:
         self._inputs = TILES * input_wires.astype(np.uint64).ravel()  # where each of the halves' cells goes
         self._wires = aligned(np.int64, circuit.size)
         self._wires[TILES * ALWAYS :][:TILES] = -1
-        self._places = np.empty((TILES, 3), np.int64)
+        self._working_space = np.full(TILES, -1, _TILE), np.empty(TILES * _TILE_BITS, _PLACE)
         self._counts = aligned(np.int32, len(circuit.tallies) - 1, room)
 
     def boards(self, bands: Array, parents: Array = _NO_PARENTS) -> Array:
         """The distinct boards that pass each test. A circuit for positions needs the ply's `parents`."""
         slots_with_parents = self._board.width if len(parents) else 0
         inputs = *self._cells, self._inputs, parents, slots_with_parents
-        _count_orders(self._counts, bands, *inputs, self._circuit, self._wires, self._places)
+        _count_orders(self._counts, bands, *inputs, self._circuit, self._wires, *self._working_space)
         _drop_repeats(self._counts, bands, *self._repeats, self._board.images)
         return self._counts
 
@@ -61,9 +67,10 @@ def _count_orders(
     columns: int,
     circuit: Circuit,
     wires: Array,
+    tiles: Array,
     places: Array,
 ) -> None:
-    """Sets the inputs tile by tile, and runs the circuit whenever `TILES` tiles are waiting.
+    """Sets the inputs tile by tile, and runs the circuit whenever the wires are full.
 
     The more alike the states of a run are, the more stages it skips. They are more alike in a block of tiles
     than in one long row of them. So a band is cut into *strips* of rows, whose tiles come in this order:
@@ -73,31 +80,56 @@ def _count_orders(
         3 7 | 3 7 |         wires, so those inputs are set only once.
         4 8 | 4 8 |
 
-    `places` is working space: where each waiting tile's counts go, the step between their rows, and which
-    left states it has.
+    A tile at a band's edge is partly empty, and in a shallow count most tiles are. So such a tile moves into
+    the gap of an earlier one, if it fits.
     """
     left_inputs, right_inputs = inputs[: left_cells.shape[1]], inputs[left_cells.shape[1] :]
     first_parent = FIRST_INPUT + len(inputs)
-    tiles = tiles_left = 0
+    in_use = waiting = tiles_left = 0
     for band in bands:
         tiles_left += (band.owned_lefts + SIDE - 1) // SIDE * (band.orders_step // SIDE)
-    places[:, 2] = -1
     for band in bands:
         for top in range(0, band.owned_lefts, STRIP_ROWS):
             for j in range(0, band.owned_rights, SIDE):
                 for i in range(top, min(top + STRIP_ROWS, band.owned_lefts), SIDE):
                     left, right = (band.left + i) // SIDE, (band.right + j) // SIDE
-                    if places[tiles, 2] != left:
-                        _set_inputs(wires[tiles:], left_inputs, left_cells[left], _AS_ROWS)
-                    _set_inputs(wires[tiles:], right_inputs, right_cells[right], _AS_COLUMNS)
+                    if tiles[in_use].left != left:
+                        _set_inputs(wires[in_use:], left_inputs, left_cells[left], _AS_ROWS)
+                    _set_inputs(wires[in_use:], right_inputs, right_cells[right], _AS_COLUMNS)
                     if columns:
-                        _set_parents(wires[TILES * first_parent + tiles :], parents, columns, band, i, j)
-                    places[tiles, 0] = band.orders_at + i * band.orders_step + j
-                    places[tiles, 1], places[tiles, 2] = band.orders_step, left
-                    tiles, tiles_left = tiles + 1, tiles_left - 1
-                    if tiles == TILES or not tiles_left:
-                        _run(counts, circuit, wires, places[:tiles])
-                        tiles = 0
+                        _set_parents(wires[TILES * first_parent + in_use :], parents, columns, band, i, j)
+                    height, width = min(band.owned_lefts - i, SIDE), min(band.owned_rights - j, SIDE)
+                    tiles[in_use].taken = _AS_ROWS[(1 << height) - 1] & _AS_COLUMNS[(1 << width) - 1]
+                    tiles[in_use].left = left
+                    place = places[waiting]
+                    place.tile, place.shift = in_use, 0
+                    place.at, place.step = band.orders_at + i * band.orders_step + j, band.orders_step
+                    if height * width < _TILE_BITS:
+                        _move_to_gap(place, SIDE * (height - 1) + width, tiles, wires, first_parent + columns)
+                    in_use += place.tile == in_use
+                    waiting, tiles_left = waiting + 1, tiles_left - 1
+                    if in_use == TILES or not tiles_left:
+                        _run(counts, circuit, wires, places[:waiting])
+                        in_use = waiting = 0
+
+
+@subroutine
+def _move_to_gap(place: Any, span: int, tiles: Array, wires: Array, end_of_inputs: int) -> None:
+    """Shifts a tile's states, which lie in its lowest `span` bits, to the first free bit of an earlier tile
+    that has room for them."""
+    for earlier in range(place.tile):
+        tile = tiles[earlier]
+        if not ~tile.taken:
+            continue
+        shift = lowest_bit(~tile.taken)
+        bits = tiles[place.tile].taken << shift
+        if shift + span <= _TILE_BITS and not bits & tile.taken:
+            for wire in range(TILES * FIRST_INPUT, TILES * end_of_inputs, TILES):
+                source, target = np.uint64(wire + place.tile), np.uint64(wire + earlier)
+                wires[target] = wires[target] & ~bits | wires[source] << shift & bits
+            tile.taken, tile.left = tile.taken | bits, -1
+            place.tile, place.shift = earlier, shift
+            return
 
 
 @subroutine
@@ -137,17 +169,19 @@ def _run(counts: Array, circuit: Circuit, wires: Array, places: Array) -> None:
 @subroutine
 def _read_count(counts: Array, wires: Array, bits: int, places: Array) -> None:
     """From a wire for each bit to a number for each state. The bits are gathered in bytes first."""
-    for tile in range(len(places)):
+    for place in places:
         total = fitted(bits_of(0), counts)
         for first in range(0, bits, BITS_AT_ONCE):
             byte = bits_of(0)
             for bit in range(BITS_AT_ONCE - 1, -1, -1):
-                byte = byte + byte + bits_of(wires[np.uint64(TILES * (first + bit) + tile)])
+                byte = (
+                    byte + byte + bits_of(wires[np.uint64(TILES * (first + bit) + place.tile)] >> place.shift)
+                )
             total = total | fitted(byte, counts) << first
-        at = places[tile, 0]
+        at = place.at
         for row in parts(total):
             store(counts, at, row)
-            at += places[tile, 1]
+            at += place.step
 
 
 @borrowing

@@ -16,6 +16,7 @@ from symcount._runtime.vectors import is_zero, joined, loader, store
 Four = tuple[Any, Any, Any, Any]  # a wire for each gate of a group
 
 _TERM_WORDS = GATES // 2  # the int64s on the tape that name one term for each gate of a group
+_NO_OFFSET: Any = np.int64(0)  # for a plain 0, Numba would compile the loads a second time
 
 load_wire = loader(TILES)
 
@@ -59,7 +60,7 @@ def _set_links(wires: Array, stage: Any, tape: Array) -> None:
     for _pair in range(stage.groups):
         x_below = o_below = next_x_below = next_o_below = _zero(wires)
         for _row in range(rows):
-            x, o, next_x, next_o = _terms(wires, tape, at, 0)
+            x, o, next_x, next_o = _terms(wires, tape, at, _NO_OFFSET)
             store(wires, output + TILES, x_below & next_x | o_below & next_o)
             store(wires, output + 2 * TILES, x & next_x_below | o & next_o_below)
             store(wires, output, x & next_x | o & next_o)
@@ -84,7 +85,7 @@ def _set_windows(wires: Array, stage: Any, tape: Array, shared_links: int) -> No
                 e, f, g, h = _terms(wires, tape, at + shared_words, raised)
                 a, b, c, d = a | e & shared, b | f & shared, c | g & shared, d | h & shared
             at += shared_words + _TERM_WORDS
-        guards = joined(_terms(wires, tape, at, 0))
+        guards = joined(_terms(wires, tape, at, _NO_OFFSET))
         store(wires, output + TILES * GATES * group, guards & (joined((a, b, c, d)) ^ -1))
         at += _TERM_WORDS
 
@@ -161,7 +162,7 @@ def _ends(wires: Array, tape: Array, at: int, between: int) -> Four:
     a, b, c, d = _products(wires, tape, at, 2)
     while between:
         between -= 2
-        one, other = _two_wires(wires, tape, at + 2 * _TERM_WORDS + between // 2, 0)
+        one, other = _two_wires(wires, tape, at + 2 * _TERM_WORDS + between // 2, _NO_OFFSET)
         a, b = a & (one & other), b & (one & other)
     return a, b, c, d
 
@@ -213,9 +214,9 @@ def _full_adder(a: Any, b: Any, c: Any) -> tuple[Any, Any]:
 @inlined
 def _products(wires: Array, tape: Array, at: int, terms: int) -> Four:
     """One product of each gate in a group."""
-    a, b, c, d = _terms(wires, tape, at, 0)
+    a, b, c, d = _terms(wires, tape, at, _NO_OFFSET)
     for term in range(1, terms):
-        e, f, g, h = _terms(wires, tape, at + _TERM_WORDS * term, 0)
+        e, f, g, h = _terms(wires, tape, at + _TERM_WORDS * term, _NO_OFFSET)
         a, b, c, d = a & e, b & f, c & g, d & h
     return a, b, c, d
 
