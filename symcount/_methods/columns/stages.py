@@ -124,6 +124,7 @@ def _add_groups(
     """Writes the count's two lowest bits, and a carry of 4 for each group. Returns the number of carries."""
     products = stages[0].products
     product_words = 2 * _TERM_WORDS + terms // 2 if are_squares else _TERM_WORDS * terms
+    between: Any = np.int64(terms)  # never a literal, so that `_ends` is compiled once
     ones = twos = zero = _zero(wires)
     waiting = 0
     for stage in stages:
@@ -132,7 +133,7 @@ def _add_groups(
         at, end = stage.tape, waiting + stage.groups
         if are_squares and products == 1:
             for carry in range(waiting, end):
-                ones, twos, four = _add_square(ones, twos, _ends(wires, tape, at, terms))
+                ones, twos, four = _add_square(ones, twos, _ends(wires, tape, at, between))
                 store(carries, TILES * carry, four)
                 at += product_words
         else:
@@ -143,7 +144,7 @@ def _add_groups(
                     case_at = at + product_words * lowest_bit(untried)
                     untried &= untried - 1
                     if are_squares:  # each of two left ends with each of two right ends
-                        e, f, g, h = _ends(wires, tape, case_at, terms)
+                        e, f, g, h = _ends(wires, tape, case_at, between)
                         e, f, g, h = e & g, e & h, f & g, f & h
                     else:
                         e, f, g, h = _products(wires, tape, case_at, terms)
