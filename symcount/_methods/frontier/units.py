@@ -207,7 +207,8 @@ def best_cut(board: UnitBoard, goal: Goal, swappable: bool, states: int) -> list
     else:
         most = _MAX_UNITS
     if 4 * board.longest_span < len(board.units):
-        most = min(most, 1)  # on a long board, a fixed unit thins only the levels near it
+        # On a long board a fixed unit thins only the levels near it, and each piece builds long automata.
+        most = 1 if most > 1 else 0
 
     def merit(cut: list[Pattern]) -> tuple[float, int]:
         """The patterns that each piece stands for, on average. A tie goes by the number of fixed units."""
