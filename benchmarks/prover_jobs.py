@@ -23,6 +23,7 @@ from symcount._planner.planner import Planner
 ENGINE = Engine("search", threads=2, memory_limit=4 << 30)
 CHECKER = Path(__file__).resolve().parent.parent / "proofs" / "check_proof.py"
 QUBIC, WIDE = Game.named("qubic"), Game.grid((6, 10), 4, gravity=True)
+GOMOKU = Game.named("gomoku")
 NODES = 10**8
 
 
@@ -38,6 +39,10 @@ def asking(question: Callable[..., Any], game: Game) -> Side:
         yield Timed(lambda: question(game, engine=ENGINE))
 
     return side
+
+
+def proof_size(game: Game, engine: Engine) -> int:
+    return len(symcount.prove(game, engine=engine))
 
 
 def proof_jobs(name: str, game: Game) -> list[Job]:
@@ -77,7 +82,7 @@ def node_rate(game: Game, plies: range) -> Iterator[Timed]:
         untimed.append((time.perf_counter() - began) * (1 - NODES / nodes))
 
     generator, untimed = random.Random(1), list[float]()
-    games = [_random_position(game, (), generator.choice(plies), generator) for _ in range(20)]
+    games = [_random_position(game, generator.choice(plies), generator) for _ in range(20)]
     search(games[0])
     yield Timed(search_all, untimed=untimed)
 
@@ -91,18 +96,17 @@ def late_calls() -> Iterator[Timed]:
     yield Timed(lambda: [symcount.game_value(game) for game in games])
 
 
-def _random_position(game: Game, cells: Any, ply: int, generator: random.Random) -> Game:
-    """With no win at hand. Without gravity, the marks are on these cells."""
+def _random_position(game: Game, ply: int, generator: random.Random) -> Game:
+    """With no win at hand."""
     while True:
         position = game
         while position.ply < ply and not position.outcome:
-            moves = position.moves if game.columns else [cell for cell in position.moves if cell in cells]
-            position = position.play(generator.choice(moves))
+            position = position.play(generator.choice(position.moves))
         if not (position.outcome or any(position.play(cell).outcome for cell in position.moves)):
             return position
 
 
-def settled(name: str, game: Game, cells: Any, ply: int, count: int = 10) -> Job:
+def settled(name: str, game: Game, ply: int, count: int = 10) -> Job:
     """It prints how many of so many positions have their value in 10 s."""
 
     def is_settled(position: Game) -> bool:
@@ -112,13 +116,12 @@ def settled(name: str, game: Game, cells: Any, ply: int, count: int = 10) -> Job
 
     def ask(game: Game, engine: Engine) -> None:
         generator = random.Random(ply)
-        done = sum(is_settled(_random_position(game, cells, ply, generator)) for _ in range(count))
+        done = sum(is_settled(_random_position(game, ply, generator)) for _ in range(count))
         print(f"{name} at ply {ply}: {done} of {count} are settled", file=sys.stderr)
 
     return Job(f"{name}: share settled at ply {ply}", asking(ask, game), repeats=1, on_request=True)
 
 
-_CENTRE = [15 * row + column for row in range(5, 10) for column in range(5, 10)]
 _VALUES = {
     "4x9 k=4": Game.grid((4, 9), 4),
     "7x8 k=5": Game.grid((7, 8), 5),
@@ -134,10 +137,14 @@ JOBS = [
     unmatched("Qubic best move", asking(symcount.best_move, QUBIC), "Qubic value", repeats=1),
     *proof_jobs("Qubic", QUBIC),
     *proof_jobs("Connect Four", CONNECT_FOUR),
+    *proof_jobs("Gomoku after h8 h9 i9 g7", GOMOKU.play("h8", "h9", "i9", "g7")),
+    *(
+        Job(f"Gomoku after {moves} proof", asking(proof_size, GOMOKU.play(*moves.split())), repeats=1)
+        for moves in ("h8 h9 i9 j10", "h8 i9 i7 g9", "h8 h9")
+    ),
     *(Job(f"{name} value", asking(symcount.game_value, game), repeats=1) for name, game in _VALUES.items()),
     Job(_NARROW, partial(node_rate, CONNECT_FOUR, range(2, 7)), repeats=1),
     unmatched("Connect Four, 10⁸ nodes on 6x10", partial(node_rate, WIDE, range(14, 25)), _NARROW, repeats=1),
     Job("Connect Four value, one call at plies 28 to 32", late_calls, scale=1 / 2000),
-    *(settled("Gomoku", Game.named("gomoku"), _CENTRE, ply) for ply in (4, 6, 8)),
-    *(settled("Score Four", Game.named("score-four"), (), ply) for ply in (4, 6, 8, 20)),
+    *(settled("Score Four", Game.named("score-four"), ply) for ply in (4, 6, 8, 20)),
 ]

@@ -210,8 +210,15 @@ def test_qubic_is_searched_under_its_whole_group():
 
 
 def test_lemmas_are_dropped_when_memory_is_short_and_the_proof_stays_whole(monkeypatch):
-    kept, keep = [], Attack._keep
-    monkeypatch.setattr("symcount._methods.search.attack._FEWEST_LEMMAS", 520)
+    kept, keep, begin = [], Attack._keep, Attack.__init__
+
+    def begin_half_full(self, *arguments):
+        """The proof has under 1,000 lemmas, and the search wastes none, so pretend that it has."""
+        begin(self, *arguments)
+        self.lemmas.used[0] = len(self.lemmas.heads) // 2
+
+    monkeypatch.setattr(Attack, "__init__", begin_half_full)
+    monkeypatch.setattr("symcount._methods.search.attack._FEWEST_LEMMAS", 1200)
     monkeypatch.setattr(Rounds, "_fits", lambda *_: False)
     monkeypatch.setattr(
         Attack, "_keep", lambda self, old, wanted: kept.append(sum(wanted)) or keep(self, old, wanted)

@@ -91,7 +91,7 @@ class Rounds:
         threads = 1 if is_short else self.job.threads
         searcher.make_room(budget * threads, partial(self._fits, searcher, memory_share))
         attempts = [searcher.attempt(thread, *arguments) for thread in range(threads)]
-        signals = _connect(attempts, searcher, budget)
+        signals = connect(attempts, searcher, budget)
         is_compiled = searcher.name in loaded_kernels
         began = time.monotonic()
         try:
@@ -161,7 +161,7 @@ class Rounds:
         return self.job.has_room_for(int(max(size / memory_share, all_tables) / self.memory_share))
 
 
-def _connect(attempts: list[Attempt], searcher: Searcher, budget: int) -> Array:
+def connect(attempts: list[Attempt], searcher: Searcher, budget: int) -> Array:
     """Fills each thread's `CONTROL_FIELDS`. Returns the words by which the threads signal to one another:
     the word that stops them, and then the busy slots. The caller must keep those alive."""
     is_parallel = len(attempts) > 1

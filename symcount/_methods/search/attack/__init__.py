@@ -1,8 +1,9 @@
 """Proves that a player, the *attacker*, can force a line against any play by the *defender*.
 
-It is a depth-first proof-number search (Allis, 1994; Nagai, 2002). The defender has too many replies to try
-them all, so it first plays a *null move*, or pass. If the attacker then wins, that win has a *relevance
-zone*, and only the replies inside the zone need proofs of their own (Wu and Lin, 2010).
+The defender has too many replies to try them all, so it first plays a *null move*, or pass. If the attacker
+then wins, that win has a *relevance zone*, and only the replies inside the zone need proofs of their own (Wu
+and Lin, 2010). The attacker's moves are chosen by a depth-first proof-number search (Allis, 1994; Nagai,
+2002), which has threat-space search as its leaf test.
 
 A YES is sound because it is built only from moves that were played on the board, from zones, and from
 positions that were proved earlier and stored in full. All the rest is guesswork, which can cost time or hide
@@ -11,6 +12,7 @@ a win but never make a false one. So a NO proves nothing.
 What makes a win sound, in the order to read it:
 
     board.py     a position, and the making and taking back of moves
+    path.py      the line of play from the root, with the children of each position on it
     fours.py     finds a win by a sequence of *fours*, which are moves that leave a line one short
     zones.py     relevance zones
     wins.py      the search, which puts a win together from the attacker's move or the defender's replies
@@ -19,7 +21,11 @@ What makes a win sound, in the order to read it:
 
 What only steers:
 
-    steering.py  the first guess at a leaf, and which move to work on next and for how long
+    steering.py  the proof-number search, and the attacker's turn in it
+    replies.py   the defender's turn
+    guesses.py   the first guess at a leaf, and the order of the moves
+    threats.py   threat-space search
+    network.py   the fitted guesses for five in a row
     numbers.py   the transposition table of proof numbers
 
 It takes games without gravity in which the players alternate and want lines: with own pieces, or with either
@@ -31,7 +37,7 @@ from collections.abc import Callable
 import numpy as np
 
 from symcount._methods.search.attack import board as boards
-from symcount._methods.search.attack import lemmas, numbers, steering, wins
+from symcount._methods.search.attack import lemmas, network, numbers, wins
 from symcount._methods.search.control import Record
 from symcount._methods.search.scope import USUAL_RULES
 from symcount._methods.search.searcher import Attempt, Searcher
@@ -45,6 +51,11 @@ _ALLOWS = USUAL_RULES | {"pieces"}
 _FEWEST_LEMMAS = 1 << 10
 _STEP_WORDS_PER_LEMMA = 48
 _FULLEST_AFTER_DROPPING = 0.9
+_MOST_DROPS_IN_VAIN = 50
+
+# The network guesses well enough for a narrow search with a cheap leaf test. See `board.py` for the fields.
+_NARROW = {"most_joins": 1, "breadth": 4, "breadth_cost": 0.08, "lasting_power": 0.7}
+_WIDE = {"most_joins": 3, "breadth": 100, "breadth_cost": 0.02, "lasting_power": 0.35}
 
 
 def attack_for(start: Start, player: str, keeps_proofs: bool) -> "Attack | None":
@@ -81,8 +92,10 @@ class Attack(Searcher):
         self.lemmas = self._room_for(_FEWEST_LEMMAS)
         self.nodes_written: dict[int, int] = {}  # for each lemma, its node in the proof file
         self._fields = boards.fields_when_empty(self.rules, player, self.symmetries)
+        for_network = network.fields_for(self.rules)
+        self._fields |= for_network | (_NARROW if for_network else _WIDE)
+        self._most_kept = self._drops_in_vain = 0  # see `_refuse_if_stuck`
         self._boards: list[Record] = []  # by thread
-        self._tuning = steering.tuning_record()
 
     def attempt(self, thread: int, position: Start) -> Attempt:
         while len(self._boards) <= thread:
@@ -90,7 +103,7 @@ class Attack(Searcher):
         board, store = self._boards[thread], self.lemmas
         attacking = int(position.turn == self.player)
         marks = np.array(["XO".find(mark) for mark in position.marks])
-        return Attempt(board, lambda: wins.find_win(board, store, self._tuning, marks, attacking))
+        return Attempt(board, lambda: wins.find_win(board, store, marks, attacking))
 
     def move(self, position: Start, board: Record) -> Move | None:
         """The first move of the win that a thread has found, if the attacker is next."""
@@ -135,9 +148,18 @@ class Attack(Searcher):
             store.slots[:] = 0
             self._keep(store, wanted)
             if max(store.used / [len(store.heads), len(store.steps)]) < _FULLEST_AFTER_DROPPING:
+                self._refuse_if_stuck()
                 return
             count = int(store.used[0])
         raise too_large(count)
+
+    def _refuse_if_stuck(self) -> None:
+        """A proof that does not fit is begun again and again, and what is kept of it stops growing."""
+        kept = int(self.lemmas.used[0])
+        self._drops_in_vain = 0 if kept > self._most_kept else self._drops_in_vain + 1
+        self._most_kept = max(self._most_kept, kept)
+        if self._keeps_proofs and self._drops_in_vain > _MOST_DROPS_IN_VAIN:
+            raise too_large(kept)
 
     def saved(self) -> dict[str, Array]:
         return super().saved() | {"lemmas": lemmas.to_bytes(self.lemmas)}

@@ -28,9 +28,11 @@ MOST_ENTRIES = 1 << 17  # the moves of all the lines together
 MOST_SYMMETRIES = 384
 LONGEST_LINE = 32
 MOST_FOURS = 12  # in one sequence
+MOST_THREATS = 10  # in one sequence
 MOST_CHOICES = 64  # of fours, in one position
 FAILURE_SLOTS = 1 << 15
 STEP_WORDS_PER_CELL = 64  # the steps of one lemma take no more than this for each cell of the board
+DIRECTIONS, SHAPES, CELL_UNITS, HIDDEN_UNITS = 4, 11, 32, 16  # of the network
 
 # These are NumPy's integers for the same reason as `ZERO`.
 ATTACKER: Any = np.int64(0)
@@ -54,8 +56,7 @@ _CHILD = np.dtype(
         ("move", np.int64),
         ("key", np.int64),
         ("number", float),  # its proof number
-        ("bias", float),  # see `steering.py`
-        ("lasting_bias", float),
+        ("weight", float),  # the bias of an attacking move, or the strength of a reply
         ("is_seen", bool),  # its number comes from a search, and is no first guess
     ],
     align=True,
@@ -69,7 +70,30 @@ _NODE = np.dtype(
         ("end", np.int64),
         ("steps_from", np.int64),  # its steps so far are `steps[steps_from:step_count]`
         ("null_moves", np.int64),  # as `win_null_moves`, over its steps so far
+        ("best", np.int64),  # the attacker's move that looks won
+        ("next_cheapest", float),  # the least proof number of the other moves
         ("unlisted", float),  # the proof number of the best move that is not among its children
+    ]
+)
+_THREAT = np.dtype(
+    [
+        ("move", np.int64),
+        ("is_three", np.int64),
+        ("fork", np.int64, 3),  # that a three threatens
+        ("answers", np.int64, 3),
+        ("hashed", np.int64),  # what the move and its answers change in the hash
+    ]
+)
+_CANDIDATE = np.dtype([("move", np.int64), ("strength", float), ("is_counter_threat", np.int64)])
+NETWORK = np.dtype(
+    [
+        ("shapes", np.float32, (2 * SHAPES, CELL_UNITS)),  # the attacker's, and then the defender's
+        ("cell_bias", np.float32, CELL_UNITS),
+        ("move", np.float32, CELL_UNITS),
+        ("hidden", np.float32, (CELL_UNITS, HIDDEN_UNITS)),
+        ("hidden_bias", np.float32, HIDDEN_UNITS),
+        ("work", np.float32, HIDDEN_UNITS),
+        ("work_bias", np.float32),
     ]
 )
 BOARD = np.dtype(
@@ -115,11 +139,37 @@ BOARD = np.dtype(
         ("partners", np.int16, MOST_MOVES),  # and the move that would then complete its line
         ("choices", np.int64, (MOST_FOURS + 1, MOST_CHOICES)),
         ("failures", np.int64, FAILURE_SLOTS),
-        # For `steering.py`.
+        # For `threats.py`.
+        ("most_joins", np.int64),  # in one sequence
+        ("joins_used", np.int64),  # by the latest win
+        ("first_threat", np.int64),  # of the latest win
+        ("sequence", np.int64),
+        ("needed", np.int64, MOST_MOVES // 2),
+        ("all_lines", np.int16, MOST_LINES),  # 0, 1, 2 ...
+        ("threats", np.int16, 1 << 14),  # a stack of the moves to try
+        ("threats_played", _THREAT, MOST_THREATS + 1),
+        ("listed", np.int64, MOST_MOVES),  # the stamp of the last listing that took each move
+        ("pairs", np.int64, 1 << 12),  # the same for a hash of two moves on one line
+        ("missing_moves", np.int64, 4),
+        ("fork", np.int64, 3),
+        ("answers", np.int64, 3),
+        # For `guesses.py`, `replies.py` and `steering.py`.
+        ("breadth", np.int64),  # the attacker seldom tries more moves than this
+        ("breadth_cost", float),  # each move that was tried in vain makes the position dearer by this share
+        ("lasting_power", float),  # once a move has been tried, its bias is taken to this power
         ("weights", np.float32, MOST_MOVES),
         ("scores", np.float32, MOST_MOVES),
-        ("countermoves", np.int16, 1 << 16),  # the latest winning move, by a hash of the two moves before it
-        # For `wins.py`: three stacks, with a part for each position from the root to the current one.
+        ("killers", np.int16, MOST_MOVES),
+        ("countermoves", np.int16, 1 << 16),
+        ("candidates", _CANDIDATE, MOST_MOVES),
+        # For `network.py`.
+        ("has_network", np.int64),
+        ("network", NETWORK),
+        ("directions", np.uint8, MOST_LINES),
+        ("tallies", np.uint16, MOST_MOVES * DIRECTIONS),
+        ("cell_units", np.float32, CELL_UNITS),
+        ("summed_units", np.float32, CELL_UNITS),
+        # Three stacks, with a part for each position from the root to the current one.
         ("path", _NODE, 256),
         ("children", _CHILD, 1 << 16),
         ("steps", np.int32, 1 << 18),
@@ -156,6 +206,7 @@ def fields_when_empty(rules: Rules, attacker: str, symmetries: Sequence[Permutat
         "zobrist": _zobrist_keys(rules.cells)[cell_images.T].transpose(0, 2, 1).ravel(),
         "marks": [_HOLE if mark == BLOCKED else EMPTY for mark in rules.empty_board],
         "missing": lengths,
+        "all_lines": np.arange(attackers_lines),
     }
     defender_has_lines = len(lines) > attackers_lines
     for name, length in ("one_short", 1), ("two_short", 2):
@@ -278,6 +329,20 @@ def key_after(board: Record, move: int, attacking: int) -> int:
     for symmetry in range(_images_at(board, board.ply + is_real)):
         least = min(least, board.hashes[symmetry] ^ (changes[symmetry] if is_real else 0))
     return least ^ (_ATTACKERS_TURN if attacking else 0)
+
+
+@subroutine
+def in_least_image(board: Record, symmetry: int, move: int) -> int:
+    return 2 * board.cell_images[symmetry * board.cells + (move >> 1)] + (move & 1)
+
+
+@subroutine
+def from_least_image(board: Record, symmetry: int, image: int) -> int:
+    """The move that has this image, or NONE."""
+    for cell in range(board.cells):
+        if board.cell_images[symmetry * board.cells + cell] == image >> 1:
+            return 2 * cell + (image & 1)
+    return NONE
 
 
 @subroutine

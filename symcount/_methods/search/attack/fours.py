@@ -24,7 +24,7 @@ from symcount._methods.search.control import ZERO, Record
 from symcount._runtime.kernels import subroutine
 
 _MOST_TRIES = 200  # positions, in one search
-_DOUBLE_THREAT = -1
+DOUBLE_THREAT = -1
 
 
 @subroutine
@@ -66,8 +66,8 @@ def _search(board: Record, player: int, new_from: int, most_fours: int, jumps: i
     """
     board.nodes += 1
     board.tries_left -= 1
-    count = _list_fours(board, player, new_from, most_fours, jumps)
-    if count == _DOUBLE_THREAT:
+    count = list_fours(board, player, new_from, most_fours, jumps)
+    if count == DOUBLE_THREAT:
         return 1
     failure_slot = hashed & (FAILURE_SLOTS - 1)
     failure = hashed + 2 * most_fours + jumps
@@ -99,12 +99,12 @@ def _search(board: Record, player: int, new_from: int, most_fours: int, jumps: i
 
 
 @subroutine
-def _list_fours(board: Record, player: int, new_from: int, most_fours: int, jumps: int) -> int:
+def list_fours(board: Record, player: int, new_from: int, most_fours: int, jumps: int) -> int:
     """Fills `choices[most_fours]`, and returns their number.
 
         choice:   move | block: 15 bits | is a jump: 1 bit
 
-    If a four makes two threats, it writes that win in `win_moves` instead, and returns _DOUBLE_THREAT.
+    If a four makes two threats, it writes that win in `win_moves` instead, and returns DOUBLE_THREAT.
     """
     threat = completing_move(board, 1 - player, NONE)
     if threat != NONE and completing_move(board, 1 - player, threat) != NONE:
@@ -138,5 +138,5 @@ def _list_fours(board: Record, player: int, new_from: int, most_fours: int, jump
                 board.win_moves[1] = partner ^ 1
                 board.win_moves[0] = board.partners[move]
                 board.win_length = 3
-                return _DOUBLE_THREAT
+                return DOUBLE_THREAT
     return count

@@ -5,8 +5,12 @@ or torn entry costs time and nothing else. A bucket has four entries, and forget
 
     entry:   key      proof number: float of 32 bits | hint + 2: 28 bits | work: 4 bits
 
-The *hint* is the move that won, in the position's least image; or WON for a win by fours; or NONE.
+A number of 0 or less means that the position looks won. If the attacker is next, the *hint* is then the move,
+in the position's least image, and the number is minus that of the next cheapest move. If the defender is
+next, the hint is ALL_FOUND once its hard replies are all in the table. Any other hint is NONE.
 """
+
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +22,8 @@ from symcount._runtime.kernels import borrowing, subroutine
 from symcount._runtime.tasks import Array
 
 HOPELESS = 1e30  # the proof number of a position that the attacker has given up
-NOT_STORED = -1.0
+NOT_STORED = -1e38
+ALL_FOUND: Any = np.int64(-2)
 
 BUCKET_WORDS = 8
 _BUCKET_BYTES = 8 * BUCKET_WORDS
@@ -36,15 +41,29 @@ def start_fetching(board: Record, key: int) -> None:
 
 
 @subroutine
-def look_up(board: Record, key: int) -> tuple[float, int]:
-    """The proof number and the hint, or NOT_STORED and NONE."""
+def _word_for(board: Record, key: int) -> int:
+    """Or 0, if the table has none."""
     bucket = _bucket(board, key)
     for entry in range(bucket, bucket + _BUCKET_BYTES, _ENTRY_BYTES):
         word = load(entry + 8)
         if word and load(entry) == key:
-            number = np.int32(word >> 32).view(np.float32)
-            return np.float64(number), ((word >> 4) & 0xFFFF) - 2
-    return NOT_STORED, NONE
+            return word
+    return 0
+
+
+@subroutine
+def look_up(board: Record, key: int) -> tuple[float, int]:
+    """The proof number and the hint, or NOT_STORED and NONE."""
+    word = _word_for(board, key)
+    if not word:
+        return NOT_STORED, NONE
+    return np.float64(np.int32(word >> 32).view(np.float32)), ((word >> 4) & 0xFFFF) - 2
+
+
+@subroutine
+def work_at(board: Record, key: int) -> int:
+    """The most that one visit has taken, or 0. The network is fitted to it."""
+    return _word_for(board, key) & WORK_MASK
 
 
 @subroutine

@@ -7,11 +7,11 @@
   of that win's zone. The win after one reply may serve for other replies that lie outside its own zone. The
   position then becomes a lemma.
 
-A proof number of 0 means that a position is won, and only this file sets it. `steering.py` picks the child to
-work on, and may abandon a position. Where it says that a child has the number 0, the child is searched again.
+`steering.py` only suggests the attacker's moves, and says when to give a position up. Whatever it says, every
+move is played here and every reply is refuted here.
 """
 
-from symcount._methods.search.attack import numbers, steering
+from symcount._methods.search.attack import guesses, numbers, replies, steering
 from symcount._methods.search.attack.board import (
     ATTACKER,
     DEFENDER,
@@ -19,7 +19,6 @@ from symcount._methods.search.attack.board import (
     NONE,
     NULL_MOVE,
     STEP_WORDS_PER_CELL,
-    WON,
     completing_move,
     is_legal,
     key_and_symmetry,
@@ -37,7 +36,9 @@ from symcount._methods.search.attack.lemmas import (
     add_lemma,
     look_up_lemma,
 )
-from symcount._methods.search.attack.numbers import HOPELESS, NOT_STORED
+from symcount._methods.search.attack.numbers import ALL_FOUND, HOPELESS
+from symcount._methods.search.attack.path import add_child, enter, has_room, leave
+from symcount._methods.search.attack.steering import STOPPED
 from symcount._methods.search.attack.zones import (
     OUTSIDE,
     add_childs_zone,
@@ -47,22 +48,15 @@ from symcount._methods.search.attack.zones import (
     take_childs_zone,
 )
 from symcount._methods.search.control import NO, UNKNOWN, YES, ZERO, Record, must_stop
-from symcount._methods.search.intrinsics import store
 from symcount._methods.search.table import work_of
 from symcount._runtime.kernels import borrowing, subroutine
 from symcount._runtime.tasks import Array
 
-# In place of a proof number.
-_PROVED = 0.0
-_UNPROVED = 1.0  # until `steering.py` has worked out the number
-_STOPPED = -1.0
-
-_NODES_PER_VISIT = 8  # a visit takes as long as so many nodes of negamax
-_NODES_OF_A_LONG_VISIT = 1000
+_PROVED = 0.0  # in place of a proof number. Only a win that was built here returns it
 
 
 @borrowing
-def find_win(board: Record, lemmas: Lemmas, tuning: Record, marks: Array, attacking: int) -> int:
+def find_win(board: Record, lemmas: Lemmas, marks: Array, attacking: int) -> int:
     """Returns YES, with the win left as the board's latest win; NO if it finds none; or UNKNOWN if it was
     stopped or the store of lemmas is full. The board is empty before and after."""
     for cell in range(board.cells):
@@ -71,99 +65,81 @@ def find_win(board: Record, lemmas: Lemmas, tuning: Record, marks: Array, attack
     board.path[0].move = NULL_MOVE
     board.path[0].first = 0
     board.step_count = 0
-    number = _UNPROVED
+    number = 1.0
     while _PROVED < number < HOPELESS:  # visit the root again and again, each time with a higher limit
-        number = _visit(board, lemmas, tuning, ZERO, attacking, 1.5 * number + 3)
+        number = _prove(board, lemmas, ZERO, attacking, 1.5 * number + 3)
     for cell in range(board.cells - 1, -1, -1):
         if marks[cell] != EMPTY:
             unplay(board, 2 * cell + marks[cell])
-    if number == _STOPPED:
+    if number == STOPPED:
         return UNKNOWN
     return YES if number == _PROVED else NO
 
 
 @subroutine
-def _visit(board: Record, lemmas: Lemmas, tuning: Record, depth: int, attacking: int, limit: float) -> float:
+def _prove(board: Record, lemmas: Lemmas, depth: int, attacking: int, limit: float) -> float:
     """Works on the position until it is proved or its proof number passes the limit. Returns that number.
 
     If the position is proved, its win is the board's latest win, and its zone is at this depth.
     """
-    board.nodes += _NODES_PER_VISIT
+    board.nodes += steering.NODES_PER_VISIT
     if must_stop(board):
-        return _STOPPED
-    nodes_at_entry = board.nodes
+        return STOPPED
     node = board.path[depth]
-    node.end = node.first
-    node.steps_from = board.step_count
-    node.unlisted = HOPELESS
-    node.key, node.symmetry = key_and_symmetry(board, attacking)
 
-    number = _UNPROVED
-    hint = NONE
     if attacking:
-        if _open_attackers_turn(board, tuning, depth, limit):
-            number, hint = _PROVED, WON
-    elif look_up_lemma(board, lemmas, node.key, node.symmetry, depth):
+        if wins_by_fours(board, ATTACKER):
+            find_zone_of_fours(board, depth)
+            return _PROVED
+        persistence = 1.0
+        while True:
+            move, number = steering.choose_move(board, depth, limit)
+            if move == NONE or not is_legal(board, move, ATTACKER):
+                return number if number != _PROVED else HOPELESS
+            node.end = node.first
+            add_child(board, node, move, ZERO, 0.0, 0.0)
+            child = board.children[node.first]
+            enter(board, depth, child)
+            number = _prove(board, lemmas, depth + 1, ZERO, min(limit, persistence * number))
+            leave(board, child)
+            if number == _PROVED:
+                _win_by_move(board, depth, move)
+            if number in (_PROVED, STOPPED):
+                return number
+            persistence *= 1.5
+
+    nodes_at_entry = board.nodes
+    node.key, node.symmetry = key_and_symmetry(board, attacking)
+    if look_up_lemma(board, lemmas, node.key, node.symmetry, depth):
         return _PROVED
-    else:
-        _open_defenders_turn(board, depth)
-
-    while number != _PROVED:
-        if attacking:
-            place, number, childs_limit = steering.choose_attack(board, tuning, node, limit)
-        else:
-            place, number, childs_limit = steering.choose_reply(board, tuning, node, limit)
-        if place == NONE:
-            break
-
+    number = _PROVED if _list_null_move(board, depth) else HOPELESS
+    while number == _PROVED and node.end > node.first:
+        place = replies.next_to_prove(board, node)
         child = board.children[place]
-        board.path[depth + 1].move = child.move
-        board.path[depth + 1].first = node.end
-        nodes_before_child = board.nodes
-        slot = steering.busy_slot_of(board, child)
-        if board.busy_slots:
-            store(slot, child.key)
-        childs_limit = steering.long_enough(tuning, child, childs_limit)
-        play(board, child.move)
-        child.number = _visit(board, lemmas, tuning, depth + 1, 1 - attacking, childs_limit)
-        child.is_seen = True
-        unplay(board, child.move)
-        if board.busy_slots:
-            store(slot, 0)
-
-        if child.number == _STOPPED:
-            return _STOPPED
-        if child.number == _PROVED and attacking:
-            _win_by_move(board, depth, child.move)
-            number = _PROVED
-            hint = steering.note_winning_move(board, depth, child.move)
-        elif child.number == _PROVED:
-            _add_step(board, tuning, depth, place)
-            if node.end == node.first:  # no reply is left
-                if not add_lemma(board, lemmas, depth, work_of(board.nodes - nodes_at_entry)):
-                    return _STOPPED
-                number = _PROVED
-        if board.busy_slots and board.nodes - nodes_before_child > _NODES_OF_A_LONG_VISIT:
-            # Other threads may have proved a sibling meanwhile, so read the table again.
-            steering.look_up_children(board, node)
-
+        enter(board, depth, child)
+        number = _prove(board, lemmas, depth + 1, ZERO + 1, limit)
+        leave(board, child)
+        if number == _PROVED:
+            _add_step(board, depth, place)
+    work = work_of(board.nodes - nodes_at_entry)
+    if number == STOPPED or (number == _PROVED and not add_lemma(board, lemmas, depth, work)):
+        return STOPPED
     board.step_count = node.steps_from
-    numbers.remember(board, node.key, number, hint, work_of(board.nodes - nodes_at_entry))
+    numbers.remember(board, node.key, number, ALL_FOUND, work)
     return number
 
 
 @subroutine
-def _open_attackers_turn(board: Record, tuning: Record, depth: int, limit: float) -> bool:
-    """Returns True for a win by fours, and otherwise lists the moves to try."""
-    number, hint = numbers.look_up(board, board.path[depth].key)
-    is_new = number == NOT_STORED
-    # An earlier visit has tried fours already, so they are tried again only if they will succeed.
-    worth_trying = is_new or hint == WON or completing_move(board, ATTACKER, NONE) != NONE
-    if worth_trying and wins_by_fours(board, ATTACKER):
-        find_zone_of_fours(board, depth)
-        return True
-    steering.list_attacks(board, tuning, depth, limit, is_new, hint)
-    return False
+def _list_null_move(board: Record, depth: int) -> bool:
+    """Makes it the defender's only child. False if the defender wins at once, or the stacks are full."""
+    node = board.path[depth]
+    node.end = node.first
+    node.steps_from = board.step_count
+    steps_have_room = board.step_count + STEP_WORDS_PER_CELL * board.cells < len(board.steps)
+    if not (steps_have_room and has_room(board, depth)) or completing_move(board, DEFENDER, NONE) != NONE:
+        return False
+    add_child(board, node, NULL_MOVE, ZERO + 1, 0.0, 1.0)
+    return True
 
 
 @subroutine
@@ -175,27 +151,7 @@ def _win_by_move(board: Record, depth: int, move: int) -> None:
 
 
 @subroutine
-def _open_defenders_turn(board: Record, depth: int) -> None:
-    """Lists the null move as the only child. With no child, the position counts as hopeless."""
-    node = board.path[depth]
-    stacks_have_room = (
-        depth + 3 < len(board.path)
-        and node.first + 4 * board.cells < len(board.children)
-        and board.step_count + STEP_WORDS_PER_CELL * board.cells < len(board.steps)
-    )
-    if not stacks_have_room or completing_move(board, DEFENDER, NONE) != NONE:
-        return
-    # This test only saves time: the replies would show the defender's win too.
-    number, _ = numbers.look_up(board, node.key)
-    is_free_to_attack = number == NOT_STORED and completing_move(board, ATTACKER, NONE) == NONE
-    if is_free_to_attack and wins_by_fours(board, DEFENDER):
-        return
-    steering.add_child(board, node, NULL_MOVE, 0.0, 1.0, ZERO + 1)
-    steering.look_up_children(board, node)
-
-
-@subroutine
-def _add_step(board: Record, tuning: Record, depth: int, place: int) -> None:
+def _add_step(board: Record, depth: int, place: int) -> None:
     """The latest win follows the reply or null move at this place among the children. Writes that down as a
     step (see `lemmas.py`), and leaves as children only the replies that still need a proof."""
     node = board.path[depth]
@@ -211,7 +167,7 @@ def _add_step(board: Record, tuning: Record, depth: int, place: int) -> None:
 
     if reply == NULL_MOVE:
         node.null_moves = 0
-        _list_replies(board, tuning, depth)
+        _list_replies(board, depth)
         clear_zone(board, depth)
     else:
         _strike_out_replies(board, depth, place)
@@ -225,15 +181,14 @@ def _add_step(board: Record, tuning: Record, depth: int, place: int) -> None:
 
 
 @subroutine
-def _list_replies(board: Record, tuning: Record, depth: int) -> None:
+def _list_replies(board: Record, depth: int) -> None:
     """In place of the null move, lists every reply on level 1 of the win that followed it."""
     node = board.path[depth]
     node.end = node.first
-    steering.weigh_moves(board, tuning.reply_worth, tuning.reply_worth)
+    guesses.weigh_replies(board)
     for move in range(2 * board.cells):
         if childs_level(board, depth, move) == 1 and is_legal(board, move, DEFENDER):
-            steering.add_child(board, node, move, 1.0, steering.strength_of_reply(board, move), ZERO + 1)
-    steering.look_up_children(board, node)
+            add_child(board, node, move, ZERO + 1, 0.0, guesses.strength_of_reply(board, move))
 
 
 @subroutine
@@ -256,7 +211,6 @@ def _strike_out_replies(board: Record, depth: int, place: int) -> None:
         if may_share and childs_level(board, depth, move) > 1:
             board.steps[board.step_count] = move
             board.step_count += 1
-            steering.note_covered_reply(board, board.children[other])
         else:
             board.children[end] = board.children[other]
             end += 1
