@@ -81,7 +81,7 @@ def test_a_seeded_estimate_is_the_same(client):
 
 
 def test_errors_come_back_as_themselves(client):
-    with pytest.raises(TooLargeError, match="automaton"):
+    with pytest.raises(TooLargeError, match="smallest pieces"):
         count_games(Game.grid((6, 6), 4), engine=Engine(cluster=client, memory_limit=1 << 20))
 
 
