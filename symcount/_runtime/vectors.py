@@ -52,6 +52,11 @@ def _in_every_lane(builder: Any, number: Any, lanes: int) -> Any:
     return builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), lanes)(None))
 
 
+def _bit_for_each_lane(builder: Any, flags: Any) -> Any:
+    """Packs the result of comparing two vectors into one word."""
+    return builder.zext(builder.bitcast(flags, ir.IntType(flags.type.count)), ir.IntType(64))
+
+
 def _define_operator(function: Callable[..., Any], instruction: str) -> None:
     def result(one: Any, other: Any) -> Any:
         return (
@@ -142,8 +147,7 @@ def least_lane(_: Any, vector: Any) -> Any:
         name = f"llvm.vector.reduce.smin.v{vector.lanes}i64"
         least = builder.call(cgutils.get_or_insert_function(builder.module, kind, name), given)
         is_least = builder.icmp_signed("==", given[0], _in_every_lane(builder, least, vector.lanes))
-        flags = builder.zext(builder.bitcast(is_least, ir.IntType(vector.lanes)), word)
-        lane = builder.cttz(flags, cgutils.true_bit)
+        lane = builder.cttz(_bit_for_each_lane(builder, is_least), cgutils.true_bit)
         return context.make_tuple(builder, signature.return_type, [least, lane])
 
     return (types.UniTuple(types.int64, 2)(vector), emit) if vector.bits == 64 else None
@@ -155,7 +159,7 @@ def nonzero_lanes(_: Any, vector: Any) -> Any:
 
     def emit(_context: Any, builder: Any, _signature: Any, given: Any) -> Any:
         flags = builder.icmp_unsigned("!=", given[0], vector.in_llvm(None))
-        return builder.zext(builder.bitcast(flags, ir.IntType(vector.lanes)), ir.IntType(64))
+        return _bit_for_each_lane(builder, flags)
 
     return types.int64(vector), emit
 
@@ -190,7 +194,7 @@ def signs_of(_: Any, vector: Any) -> Any:
 
     def emit(_context: Any, builder: Any, _signature: Any, given: Any) -> Any:
         is_negative = builder.icmp_signed("<", given[0], vector.in_llvm(None))
-        return builder.zext(builder.bitcast(is_negative, ir.IntType(vector.lanes)), ir.IntType(64))
+        return _bit_for_each_lane(builder, is_negative)
 
     return types.int64(vector), emit
 

@@ -29,7 +29,7 @@ from symcount._arithmetic.wide_integers import WORD
 from symcount._methods.frontier.units import Goal, Total
 from symcount._runtime.kernels import inlined, kernel, prefetch
 from symcount._runtime.tasks import Array
-from symcount._runtime.vectors import LANES, load, store
+from symcount._runtime.vectors import LANES, bits_in_any_lane, load, store
 
 EXACT = 0  # in place of a modulus
 RECIPE_COLUMNS = 7  # see `add_vectors`
@@ -89,10 +89,7 @@ def add_vectors(
             else:
                 total = _reduced(_reduced(total, modulus), modulus)
             store(out, own + recipe[i, 0], total)
-    store(out, 0, all_bits)  # into the margin, where its lanes can be read one by one
-    largest = 0
-    for lane in range(LANES):
-        largest |= out[lane]
+    largest: int = bits_in_any_lane(all_bits)
     return largest
 
 
