@@ -39,10 +39,10 @@ _STATE_BYTES = 36
 # Fitted to fifty counts. Past a million, sifting leaves the pairs growing only as this power.
 _SIFTED_FROM = 1_000_000
 _SIFTED_EXPONENT = 0.8
-# A thread's vectors take so many bytes for each of their counts, times the square root of the pairs.
+# A thread's vectors take this many bytes for each of their counts, times the square root of the pairs.
 _VECTOR_BYTES = 250
 _VECTOR_BYTES_FOR_FILLS = 800
-# Positions need the won boards too, and take so many times as much as the line-free boards alone.
+# Positions need the won boards too, and take this many times as much as the line-free boards alone.
 _TIME_FOR_POSITIONS = 5
 _MEMORY_FOR_POSITIONS = 2
 

@@ -91,8 +91,8 @@ class PathCounter:
     def _widen(self, level: int) -> None:
         """Turns the level's 32-bit counts into 64-bit ones, in the same buffer.
 
-        Count i moves to where counts 2i and 2i + 1 were. So the far half of those that are left lands clear
-        of all of them, and NumPy needs no temporary copy.
+        Count i moves to where counts 2i and 2i + 1 were. So the upper half of the counts not yet widened is
+        written past the end of the narrow ones, and NumPy needs no temporary copy.
         """
         narrow, wide = self._vectors(level, np.int32), self._vectors(level, np.int64)
         end = len(wide)

@@ -26,7 +26,7 @@ from symcount._views.wording import size_text
 
 # Each unit that is fixed to save memory can triple the time.
 _MAX_EXTRA_UNITS = 8
-# Sifting has divided a piece's pairs of states by at most so much, which was on 8x8 with k = 6.
+# The largest gain that was measured: on 8x8 with k = 6, sifting left 30 times fewer pairs of states.
 _MOST_GAIN_BY_SIFTING = 30
 
 

@@ -22,8 +22,8 @@ from symcount._methods.frontier.graphs import Automaton, edges_from, intern, key
 from symcount._runtime.kernels import kernel
 from symcount._runtime.tasks import Array, stop_if_abandoned
 
-_GROWTH = 1.03  # a unit moves no further once the cost is so many times the best
-_PAYBACK = 4  # sifting begins only if the count would take so many times as long as one round of it
+_GROWTH = 1.03  # a unit moves no further once the cost is this many times the best
+_PAYBACK = 4  # sifting begins only if the count would take this many times as long as one round of it
 
 
 class _Reading(NamedTuple):
@@ -95,8 +95,8 @@ def _exchanged(upper: Array, lower: Array) -> tuple[Array, Array]:
 def _exchange(upper: Array, lower: Array, new_upper: Array, keys: Array, slots: Array) -> int:
     """Fills the new upper layer and the keys of the new lower one, and returns the number of those keys.
 
-    A state of the upper layer keeps its future. Once it has read the lower unit's bit, what is left of that
-    future is where each bit of the upper unit then leads. That pair of states is the key of its new child.
+    Two bits lead from a state of the upper layer to one of four grandchildren, whichever bit is read first.
+    So after the lower unit's bit, two grandchildren remain. That pair is the key of the state's new child.
     """
     slot_bits = slot_bits_for(2 * len(upper))
     keys[0] = 0

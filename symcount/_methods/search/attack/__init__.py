@@ -122,7 +122,8 @@ class Attack(Searcher):
         return self.table.nbytes + self._lemma_bytes
 
     def make_room(self, nodes: int, fits: Callable[[int], bool]) -> None:
-        """A lemma is worth more than a proof number, so the table grows only if the lemmas could match it."""
+        """A lemma is worth more than a proof number, so the table grows only if as much memory is left for
+        the lemmas."""
         super().make_room(nodes, lambda size: fits(size + max(self._lemma_bytes, size)))
         old = self.lemmas
         count, step_words = old.used

@@ -25,10 +25,10 @@ from symcount._runtime.tasks import Array
 _ATTACKERS_WORTH = np.array([0, 0, 1.5, 6, 2.4, 0.8, 0.3, 0.1], np.float32)
 _DEFENDERS_WORTH = np.array([0, 0, 1.1, 1.3, 0.25, 0.25, 0.1, 0.03], np.float32)
 _WORTH_TO_A_REPLY = np.array([0, 16, 8.8, 6.3, 1.5, 0.5, 0.2, 0.1], np.float32)
-_SPOILING = 1.7  # with either piece, a move loses so many times the weight of the other mark on its cell
+_SPOILING = 1.7  # with either piece, a move loses this many times the weight of the other mark on its cell
 _SCORE_POWER = 3  # of a move's weight
 
-_REPEATED = 1.4  # a move that won in a like position scores so many times the best
+_REPEATED = 1.4  # a move that won in a like position scores this many times the best
 _MOST_CELLS_WEIGHED_IN_FULL = 100  # on a larger board, the lines that nobody has begun are left out
 
 
@@ -58,7 +58,8 @@ def score_attacks(board: Record, depth: int) -> float:
         elif not board.has_network:
             board.scores[move] = _score_by_weights(board, move)
         best = max(best, board.scores[move])
-    # The *countermove* last won after the same two moves. The *killer* last won against another reply.
+    # The *killer* is the move that last won after the attacker's previous move, whatever the reply was. The
+    # *countermove* is the one that last won after that move and this same reply.
     countermove = board.countermoves[_countermove_slot(board, depth)]
     killer = countermove if board.has_network else board.killers[_killer_slot(board, depth)]
     for move in killer, countermove:

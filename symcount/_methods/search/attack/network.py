@@ -22,8 +22,8 @@ from symcount._runtime.tasks import Array
 
 FILE = Path(__file__).with_suffix(".npy")
 
-# The network gives *work*, in the sense of `search/table.py`. A proof number is 1 at this work, and grows by
-# this factor for each step of it. That is less than the 4 of the true work, since the network is often wrong.
+# The network guesses a position's *work*, which is about the logarithm of its nodes to base 4. The proof
+# number is NUMBER_PER_WORK ** (work - UNIT_WORK). That base is less than 4, because the guess is often wrong.
 UNIT_WORK = 5
 NUMBER_PER_WORK = 1.87
 

@@ -5,9 +5,10 @@ or torn entry costs time and nothing else. A bucket has four entries, and forget
 
     entry:   key      proof number: float of 32 bits | hint + 2: 28 bits | work: 4 bits
 
-A number of 0 or less means that the position looks won. If the attacker is next, the *hint* is then the move,
-in the position's least image, and the number is minus that of the next cheapest move. If the defender is
-next, the hint is ALL_FOUND once its hard replies are all in the table. Any other hint is NONE.
+A number of 0 or less means that the position looks won. If the attacker is next, the *hint* is then the move
+that looks won, as played in the least image (see `board.py`). The stored number is the next cheapest move's
+proof number, negated. If the defender is next, the hint is ALL_FOUND once its hard replies are all in the
+table. Any other hint is NONE.
 """
 
 from typing import Any

@@ -23,9 +23,9 @@ from symcount._methods.search.attack.threats import is_needed, wins_by_threats
 from symcount._methods.search.control import ZERO, Record
 from symcount._runtime.kernels import subroutine
 
-# A move is *quiet* if it does not threaten to win by threats.
-_QUIET_FACTOR = 6.0  # such a move takes so many times the work of its win after a null move
-_REPLIES_TO_A_QUIET_MOVE = 10  # the strongest so many are looked at
+# A move is *quiet* if, after it and a null move, threat-space search finds no win. A deeper search still may.
+_QUIET_FACTOR = 6.0  # a quiet move's proof number, over that of the position after the null move
+_REPLIES_TO_A_QUIET_MOVE = 10  # the strongest this many are looked at
 
 
 @subroutine
@@ -116,7 +116,8 @@ def find_hard_replies(board: Record, node: Record, room: float) -> bool:
             play(board, move)
             number, _ = guesses.try_leaf(board)
             unplay(board, move)
-            # With either piece the reply may have helped that win, which then says nothing of the others.
+            # The leaf test has just found a win, which rules out more candidates. Under the rule
+            # pieces="either" it does not, since it may use this reply's own mark.
             if number <= 0 and not (is_quiet or board.either_piece):
                 count = _keep_spoilers(board, count)
         if number > 0:

@@ -37,7 +37,7 @@ STOPPED = -1.0  # in place of a proof number
 NODES_PER_VISIT = 8  # a visit takes as long as so many nodes of negamax
 _NODES_OF_A_LONG_VISIT = 1000
 
-_OVERSHOOT = 1.4  # a child may grow by this factor, or pass the next by it, before the search turns away
+_OVERSHOOT = 1.4  # a visit may raise a child's number to this many times its own, or its best rival's
 _PATIENCE = 3.0  # the same for a move that is being proved
 
 

@@ -35,7 +35,7 @@ from symcount._runtime.tasks import Array
 
 _MOST_TRIES = 300  # positions, in one search
 _MOST_COUNTER_FOURS = 4
-_RECENT = 3  # the moves of so many of the latest wins are tried first
+_RECENT = 3  # the moves of this many of the latest wins are tried first
 _NODES_PER_TRY = 3
 
 
@@ -147,8 +147,8 @@ def _has_won(board: Record, forced: int) -> bool:
 
 @subroutine
 def _has_fork(board: Record) -> bool:
-    """Leaves the three moves of a fork in `fork`. The moves that every fork needs are left in `answers`, and
-    the rest of that is NONE."""
+    """Leaves the three moves of a fork in `fork`. The defender can stop all the forks only on a cell that
+    they all need. Those moves go in `answers`, which is filled up with NONE."""
     board.stamp += 1
     found = False
     for place in range(board.two_short_count[ATTACKER]):
@@ -249,7 +249,8 @@ def _put_recent_first(board: Record, begin: int, end: int) -> None:
             begin += 1
 
 
-# Playing a threat. Its `answers` are moves of the attacker's, on whose cells the defender blocks.
+# Playing a threat. Each of its `answers` is stored as the attacker's move on that cell, so the defender plays
+# `answer ^ 1`.
 
 
 @subroutine
