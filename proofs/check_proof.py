@@ -460,9 +460,10 @@ class Game:
     def empty(self, position: Position) -> Cells:
         return self.board & ~(position.xs | position.os)
 
-    def moves(self, position: Position) -> set[int]:
+    def moves(self, position: Position, among: Cells) -> set[int]:
+        """The legal moves on any of these cells."""
         empty = self.empty(position)
-        playable = [cell for cell in members(empty) if not self.beneath[cell] & empty]
+        playable = [cell for cell in members(empty & among) if not self.beneath[cell] & empty]
         return {cell + offset for cell in playable for offset in range(0, self.move_count, self.cells)}
 
     def after(self, position: Position, move: int) -> Position:
@@ -675,7 +676,7 @@ class Strategy:
 
     def replies(self, position: Position, steps: list[Step], number: int) -> None:
         """Whatever the opponent plays, a step goes on from there. This holds under any rules."""
-        require(self.game.moves(position) <= replies_in(steps), "a reply is left out")
+        require(self.game.moves(position, self.game.board) <= replies_in(steps), "a reply is left out")
         for step in steps:
             self.follow(self.game.after(position, step.moves[0]), step.rest(), number)
 
@@ -695,7 +696,7 @@ class Strategy:
         game = self.game
         zone_of_pass = self.follow(position._replace(ply=position.ply + 1), after_a_pass, number)
         zone = with_room_for_a_mark(zone_of_pass)
-        unanswered = game.moves(position) - replies_in([answer.step for answer in answers])
+        unanswered = game.moves(position, zone_of_pass[0]) - replies_in([answer.step for answer in answers])
         for step, also in answers:
             needed = self.follow(game.after(position, step.moves[0]), step.rest(), number)
             if also:
@@ -704,7 +705,7 @@ class Strategy:
                 unanswered.difference_update(also)
                 needed = with_room_for_a_mark(needed)
             zone = merged(zone, needed)
-        require(not set_of(move % game.cells for move in unanswered) & zone_of_pass[0], "a reply is left out")
+        require(not unanswered, "a reply is left out")
         return zone
 
     def potential(self, position: Position) -> None:
@@ -793,7 +794,7 @@ class Strategy:
         game, paired = self.game, union_of(pairs)
         require(len(pairs) <= MAX_PAIRS_ON_TOP, f"a node has over {MAX_PAIRS_ON_TOP} pairs on top, the limit")
         require(self.is_usual, "these rules allow no answers on top")
-        require(is_subset(paired, set_of(game.moves(position))), "bad pairs: a cell cannot be played")
+        require(is_subset(paired, set_of(game.moves(position, paired))), "bad pairs: a cell cannot be played")
         unanswered, answers = game.empty(position) & ~paired, 0
         for column in game.columns:
             free = [1 << cell for cell in column if unanswered >> cell & 1]

@@ -165,6 +165,7 @@ BOARD = np.dtype(
         # For `network.py`.
         ("has_network", np.int64),
         ("network", NETWORK),
+        ("roomiest_cell", np.int64),
         ("directions", np.uint8, MOST_LINES),
         ("tallies", np.uint16, MOST_MOVES * DIRECTIONS),
         ("cell_units", np.float32, CELL_UNITS),

@@ -28,6 +28,7 @@ UNIT_WORK = 5
 NUMBER_PER_WORK = 1.87
 
 _TRUST_IN_MOVES = 0.2  # a move's score is its fitted chance of being the one that wins, to this power
+_COMMITTED = 1e6  # a score so high that the other moves are tried only if this one seems to fail
 _LENGTH = 5
 _NODES_PER_CALL = 8
 
@@ -42,7 +43,19 @@ def fields_for(rules: Rules) -> dict[str, Any]:
     if rules.pieces != "own" or rules.maker or not are_straight or len(set(steps)) > DIRECTIONS:
         return {}
     directions = np.unique(steps, return_inverse=True)[1]
-    return {"has_network": 1, "network": fitted_weights(), "directions": np.tile(directions, 2)}
+    return {
+        "has_network": 1,
+        "network": fitted_weights(),
+        "directions": np.tile(directions, 2),
+        "roomiest_cell": _roomiest_cell(rules),
+    }
+
+
+def _roomiest_cell(rules: Rules) -> int:
+    """The cell whose lines meet the most lines."""
+    lines = np.array(rules.lines)
+    meetings = np.bincount(lines.ravel())[lines].sum(axis=1)
+    return int(np.bincount(lines.ravel(), np.repeat(meetings, _LENGTH)).argmax())
 
 
 @cache
@@ -99,6 +112,10 @@ def judge(board: Record, with_moves: int) -> float:
                 for unit in range(CELL_UNITS):
                     score += board.cell_units[unit] * weights.move[unit]
                 board.scores[move] = np.exp(np.float32(_TRUST_IN_MOVES) * score)
+    if not board.ply:
+        # An empty board has no shapes. Many first moves are about as good, and to compare them would take
+        # several times as long as to prove one.
+        board.scores[2 * board.roomiest_cell + board.attackers_side] = _COMMITTED
 
     work = float(weights.work_bias)
     for hidden in range(HIDDEN_UNITS):
