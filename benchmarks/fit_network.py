@@ -1,105 +1,105 @@
-"""Fits the network that steers the search in five in a row, and writes it into the package.
+"""Fits the network that steers `attack`, and writes it into the package.
 
-    pip install scipy
-    python benchmarks/fit_network.py                 two more rounds, from the weights that the package has
-    python benchmarks/fit_network.py 6 --from-zero   the first round is steered with no network
+    python benchmarks/fit_network.py                  two more rounds, from the weights that the package has
+    python benchmarks/fit_network.py 10 --from-zero   begins with random weights
 
-Each round searches seeded random openings of gomoku, and reads the positions that were visited from the
-search's table. It then fits a new network to three things, which steers the next round:
+Each round searches seeded random openings of several games, and reads the positions that were visited from
+the search's table. It then fits the network to four things, and the result steers the next round:
 
 - the work that a position took, if it came to look won, or else that it takes more than it has had;
 - the proof number that the search left it with, which sees further ahead than the network does;
-- the move that won.
+- the move that won;
+- the defender's hardest reply.
 
-A round takes about two minutes on two cores. No public function shows the table, so this looks inside
-symcount.
+No public function shows the table, so this looks inside symcount.
 """
 
 from __future__ import annotations
 
 import argparse
-import random
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from math import log
-from typing import Any, NamedTuple
+from math import exp, log
 
 import numpy as np
-from scipy.sparse import csr_matrix
-from scipy.special import expit
+from network_gradients import WORKSPACE, add_gradient
 
 from symcount import Game
 from symcount._game import start_of
-from symcount._methods.search.attack import Attack, network, numbers, steering
+from symcount._methods.search.attack import Attack, guesses, network, numbers, steering
 from symcount._methods.search.attack import board as boards
-from symcount._methods.search.attack.board import CELL_UNITS, DIRECTIONS, EMPTY, HIDDEN_UNITS, SHAPES
+from symcount._methods.search.attack.board import ATTACKER, DEFENDER, EMPTY, NETWORK, NONE, NULL_MOVE
 from symcount._methods.search.control import ZERO, Record
 from symcount._methods.search.rounds import connect
 from symcount._methods.search.table import MOST_WORK
 from symcount._runtime.kernels import borrowing, subroutine
 from symcount._runtime.tasks import Array
 
-SIDE = 15
-GOMOKU = start_of(Game.named("gomoku"))
-OPENINGS = 140  # in a round
-NODES = 4_000_000  # for each opening
-ALWAYS_KEPT = 9  # a position with less work than this is kept with half the chance for each step less
+# Each game, with its share of the openings.
+GAMES = [
+    (Game.named("gomoku"), 0.52),
+    (Game.named("qubic"), 0.12),
+    (Game.named("order-and-chaos"), 0.16),
+    (Game.grid((4, 9), 4), 0.07),
+    (Game.grid((5, 6), 4), 0.02),
+    (Game.grid((7, 7), pattern="XXXX/X..."), 0.03),
+    (Game.grid((6, 6), pattern="XXX./..XX"), 0.03),
+    (Game.grid((10, 10), 5), 0.05),
+]
+STARTS = [start_of(game) for game, _ in GAMES]
+OPENINGS = 400  # in a round
+NODES = 5_000_000  # for each opening
+ALWAYS_KEPT = 8  # a position with less work than this is kept with half the chance for each step less
+THREADS = 2
 
-STEPS, BATCH, LEARNING_RATE = 3000, 512, 0.02
+STEPS, BATCH, LEARNING_RATE = 4000, 256, 0.003
 SPREAD = 0.8  # of the true work about the network's guess, which is taken to be logistic
 WEIGHT_OF_NUMBERS = 0.3
-SUM_SCALE = 0.1  # keeps the sum over the cells near 1 while fitting
+WEIGHT_OF_MOVES = 0.3
 
-# A cell's *kind* has 3 bits for each side and each shape but 0, which count the directions with that shape.
-COUNTS = 2 * (SHAPES - 1)
-OCCUPIED, FAR_AWAY = -1, 0
-SAMPLE = np.dtype([("kinds", np.int64, SIDE * SIDE), ("work", int), ("number", float), ("winning_cell", int)])
+SAMPLE = np.dtype(
+    [
+        ("game", np.int16),
+        ("marks", np.int8, max(start.rules.cells for start in STARTS)),
+        ("attacking", np.int8),
+        ("work", np.int8),
+        ("number", np.float32),
+        ("move", np.int16),  # that won, or the hardest reply, or NONE
+    ]
+)
 
 
 # Searching, and reading the table.
 
 
-def random_opening(generator: random.Random) -> Array:
-    """X stays in line with an earlier X, and O stays close."""
-    stones = [
-        (SIDE // 2 + generator.choice([0, 0, 0, -1, 1]), SIDE // 2 + generator.choice([0, 0, 0, -1, -2]))
-    ]
-    length = generator.choice([2, 4, 4, 4, 4, 4, 6])
-    while len(stones) < length:
-        row, column = generator.choice(stones[::2])
-        if len(stones) % 2:
-            reach = generator.choice([1, 1, 1, 1, 1, 2])
-            stone = row + generator.randint(-reach, reach), column + generator.randint(-reach, reach)
-        else:
-            step = generator.choice([1, 1, 2])
-            stone = row + step * generator.randint(-1, 1), column + step * generator.randint(-1, 1)
-        if stone not in stones:
-            stones.append(stone)
-    return np.array([2 * (SIDE * row + column) + ply % 2 for ply, (row, column) in enumerate(stones)])
-
-
-def samples_from(weights: Array | None, opening: Array) -> Array:
-    attack = Attack(GOMOKU, "X", keeps_proofs=False)
-    for _ in range(4):  # the table grows by steps
+def samples_from(weights: Array, seed: int) -> Array:
+    """The positions from the search of one random opening."""
+    generator = np.random.default_rng(seed)
+    game = generator.choice(len(GAMES), p=[share for _, share in GAMES])
+    attack = Attack(STARTS[game], "X", keeps_proofs=False)
+    for _ in range(3):  # the table grows by steps
         attack.make_room(NODES, lambda size: True)
-    attempt = attack.attempt(0, GOMOKU)
+    attempt = attack.attempt(0, STARTS[game])
     board = attempt.state
-    if weights is None:
-        board["has_network"] = 0
-    else:
-        board["network"] = weights
+    board["network"] = weights
     signals = connect([attempt], attack, NODES)
-    samples = np.zeros(5000, SAMPLE)
-    count = search_and_read(board, opening, np.zeros(1 << 20, np.int64), samples)
+    # With this noise on the scores, the best move is a draw from the odds that they give, a little flattened.
+    noise = generator.gumbel(0, 1.3, (generator.choice([2, 4, 4, 4, 6, 6]), 2 * board["cells"]))
+    samples = np.zeros(12_000, SAMPLE)
+    samples["game"] = game
+    count = search_and_read(board, noise, np.zeros(1 << 19, np.int64), samples)
     del signals  # the kernel had only its address
     return samples[:count].copy()
 
 
 @borrowing
-def search_and_read(board: Record, opening: Array, seen: Array, samples: Array) -> int:
-    for move in opening:
-        boards.play(board, move)
-    board.path[0].move = boards.NULL_MOVE
+def search_and_read(board: Record, noise: Array, seen: Array, samples: Array) -> int:
+    for ply in range(len(noise)):
+        network.guess_work(board)
+        network.guess_moves(board, ply % 2)
+        for move in range(2 * board.cells):
+            noise[ply, move] += board.scores[move] if boards.is_legal(board, move, ply % 2) else -np.inf
+        boards.play(board, np.argmax(noise[ply]))
     number = 1.0
     while 0 < number < numbers.HOPELESS:
         number = steering.estimate(board, ZERO, ZERO + 1, 1.5 * number + 3)
@@ -110,135 +110,157 @@ def search_and_read(board: Record, opening: Array, seen: Array, samples: Array) 
 def read_table(board: Record, attacking: int, seen: Array, samples: Array, count: int) -> int:
     """Adds samples from the position and from all that the table has after it. Returns their new number."""
     key, symmetry = boards.key_and_symmetry(board, attacking)
-    work = numbers.work_at(board, key)
-    if work < 2 or seen[key & (len(seen) - 1)] == key:  # a leaf, or a transposition
+    if seen[key & (len(seen) - 1)] == key:
         return count
     seen[key & (len(seen) - 1)] = key
-    for move in range(boards.NULL_MOVE + attacking, 2 * board.cells):
-        is_legal = move == boards.NULL_MOVE or boards.is_legal(board, move, 1 - attacking)
-        if is_legal and numbers.work_at(board, boards.key_after(board, move, 1 - attacking)):
-            boards.play(board, move)
-            count = read_table(board, 1 - attacking, seen, samples, count)
-            boards.unplay(board, move)
+    work = numbers.work_at(board, key)
+    is_leaf = work < 2
+    hardest, greatest = NONE, (0.0, 1)  # a reply is harder if it has a higher number, or else took more work
+    for move in range(NULL_MOVE + attacking, 0 if is_leaf else 2 * board.cells):
+        if move == NULL_MOVE or boards.is_legal(board, move, 1 - attacking):
+            childs_key = boards.key_after(board, move, 1 - attacking)
+            childs_work = numbers.work_at(board, childs_key)
+            hardness = max(numbers.look_up(board, childs_key)[0], 0.0), childs_work
+            if move != NULL_MOVE and hardness > greatest:
+                hardest, greatest = move, hardness
+            if childs_work:
+                boards.play(board, move)
+                count = read_table(board, 1 - attacking, seen, samples, count)
+                boards.unplay(board, move)
 
+    number, hint = numbers.look_up(board, key)
+    teaches = (number > 0 or not is_leaf) if attacking else hardest != NONE
     # The key's bits serve as a random number.
     is_kept = (key >> 24) & ((1 << max(ALWAYS_KEPT - work, 0)) - 1) == 0
-    if not (attacking and is_kept and count < len(samples)):
+    if not (teaches and is_kept and count < len(samples)):
         return count
     sample = samples[count]
-    sample.number, hint = numbers.look_up(board, key)
-    sample.work = work if sample.number < numbers.HOPELESS else MOST_WORK
-    sample.winning_cell = boards.from_least_image(board, symmetry, hint) >> 1
-    network.tally_lines(board)
+    sample.attacking, sample.number = attacking, number
+    sample.work = work if number < numbers.HOPELESS else MOST_WORK
+    sample.move = boards.from_least_image(board, symmetry, hint) if attacking else hardest
     for cell in range(board.cells):
-        sample.kinds[cell] = kind_of(board, cell)
+        sample.marks[cell] = board.marks[cell]
     return count + 1
 
 
+# Fitting.
+
+
+@borrowing
+def add_gradients(board: Record, space: Record, samples: Array, losses: Array) -> None:
+    """For samples of the board's game. It adds to the `losses` of the work and of each player's moves."""
+    for sample in samples:
+        for cell in range(board.cells):
+            if sample.marks[cell] != EMPTY:
+                boards.put(board, 2 * cell + sample.marks[cell])
+        player = ATTACKER if sample.attacking else DEFENDER
+        work = network.guess_work(board)
+        network.guess_moves(board, player)
+        by_work = gradient_by_work(work, sample, losses[0]) if sample.attacking else 0.0
+        find_gradient_by_scores(board, space, sample, player, losses[1 + player])
+        add_gradient(board, space, by_work, player)
+        for cell in range(board.cells - 1, -1, -1):
+            if sample.marks[cell] != EMPTY:
+                boards.take_back(board, 2 * cell + sample.marks[cell])
+
+
 @subroutine
-def kind_of(board: Record, cell: int) -> int:
-    if board.marks[cell] != EMPTY:
-        return OCCUPIED
-    kind = FAR_AWAY
-    for side in range(2):
-        for direction in range(DIRECTIONS):
-            shape = network.shape_at(board, 2 * cell + side, direction)
-            if shape:
-                kind += 1 << 3 * ((SHAPES - 1) * side + shape - 1)
-    return kind
-
-
-# Fitting. Cells of one kind have the same units, so those are worked out once for each kind.
-
-
-class Batch(NamedTuple):
-    samples: Array
-    shapes: Array  # [kind, side and shape]: how many directions have it
-    cells: Any  # [sample, kind]: how many cells are of it, as a sparse matrix
-    far_away: Array  # [sample]: how many empty cells are on no line that has been begun
-    winning_kind: Array  # [sample], or -1
-
-
-def batch_of(samples: Array) -> Batch:
-    rows, columns = np.nonzero(samples["kinds"] > FAR_AWAY)
-    kinds, places = np.unique(samples["kinds"][rows, columns], return_inverse=True)
-    winning = samples["kinds"][np.arange(len(samples)), samples["winning_cell"]]
-    is_known = (samples["winning_cell"] >= 0) & (winning > FAR_AWAY)
-    return Batch(
-        samples=samples,
-        shapes=(kinds[:, None] >> 3 * np.arange(COUNTS) & 7).astype(float),
-        cells=csr_matrix((np.ones(len(rows)), (rows, places)), (len(samples), len(kinds))),
-        far_away=np.sum(samples["kinds"] == FAR_AWAY, axis=1),
-        winning_kind=np.where(is_known, np.searchsorted(kinds, winning), -1),
-    )
-
-
-def gradients(weights: dict[str, Array], batch: Batch) -> dict[str, Array]:
-    """Of the loss, by backpropagation. The forward pass is that of `network.judge`."""
-    units = np.maximum(batch.shapes @ weights["shapes"] + weights["cell_bias"], 0)
-    summed = SUM_SCALE * (batch.cells @ units)
-    hidden = np.maximum(summed @ weights["hidden"] + weights["hidden_bias"], 0)
-    by_work = gradient_by_work(hidden @ weights["work"] + weights["work_bias"], batch.samples)
-    by_score = gradient_by_score(units @ weights["move"], batch)
-
-    by_hidden = np.outer(by_work, weights["work"]) * (hidden > 0)
-    through_the_sum = batch.cells.T @ (SUM_SCALE * by_hidden @ weights["hidden"].T)
-    by_units = (through_the_sum + np.outer(by_score, weights["move"])) * (units > 0)
-    return {
-        "shapes": batch.shapes.T @ by_units,
-        "cell_bias": by_units.sum(axis=0),
-        "move": units.T @ by_score,
-        "hidden": summed.T @ by_hidden,
-        "hidden_bias": by_hidden.sum(axis=0),
-        "work": hidden.T @ by_work,
-        "work_bias": by_work.sum(),
-    }
-
-
-def gradient_by_work(guess: Array, samples: Array) -> Array:
+def gradient_by_work(guess: float, sample: Record, loss: Array) -> float:
     """Minus the log of the chance that the true work is where the search saw it, and a Huber loss."""
-    work, looks_won = samples["work"], samples["number"] <= 0
-    upper = np.where(looks_won, expit((work + 0.5 - guess) / SPREAD), 1)
-    lower = expit((np.where(looks_won, work - 0.5, work) - guess) / SPREAD)
-    by_chance = (upper * (1 - upper) - lower * (1 - lower)) / SPREAD / np.maximum(upper - lower, 1e-6)
-    implied = network.UNIT_WORK + np.log(np.maximum(samples["number"], 1)) / log(network.NUMBER_PER_WORK)
-    error = np.clip(guess - np.minimum(implied, MOST_WORK + 1), -2, 2)
-    return by_chance + WEIGHT_OF_NUMBERS * error * (samples["number"] > 1)
+    looks_won = sample.number <= 0
+    upper = logistic(sample.work + 0.5 - guess) if looks_won else 1.0
+    lower = logistic(sample.work - (0.5 if looks_won else 0.0) - guess)
+    loss[0] -= log(max(upper - lower, 1e-9))
+    loss[1] += 1
+    by_guess = (1 - upper - lower) / SPREAD
+    if sample.number > 1:
+        implied = guesses.UNIT_WORK + log(sample.number) / log(guesses.NUMBER_PER_WORK)
+        by_guess += WEIGHT_OF_NUMBERS * min(max(guess - min(implied, MOST_WORK + 1), -2.0), 2.0)
+    return by_guess
 
 
-def gradient_by_score(scores: Array, batch: Batch) -> Array:
-    """Cross-entropy. An easy win is mostly the network's own first choice, so it counts for less."""
-    is_known = batch.winning_kind >= 0
-    weight = is_known * 2.0 ** np.minimum(batch.samples["work"] - ALWAYS_KEPT + 2, 2)
-    odds = np.exp(np.minimum(scores, 30))
-    expected = odds * (batch.cells.T @ (weight / (batch.cells @ odds + batch.far_away)))
-    return expected - np.bincount(batch.winning_kind[is_known], weight[is_known], len(scores))
+@subroutine
+def logistic(difference: float) -> float:
+    return 1 / (1 + exp(-difference / SPREAD))
 
 
-def fitted(samples: Array) -> Array:
-    """By Adam (Kingma and Ba, 2015), from random weights."""
+@subroutine
+def find_gradient_by_scores(board: Record, space: Record, sample: Record, player: int, loss: Array) -> None:
+    """Cross-entropy. An easy position mostly repeats the network's first choice, so it counts for less."""
+    weight = WEIGHT_OF_MOVES * 2.0 ** min(sample.work - ALWAYS_KEPT + 1, 2) * (sample.move != NONE)
+    best = board.scores[max(sample.move, 0)] if weight else 0.0
+    for place in range(board.receiver_count):
+        best = max(best, board.scores[network.move_of(board, place, player)])
+    all_odds = 1e-30
+    for place in range(board.receiver_count):
+        space.by_scores[place] = odds = exp(
+            max(board.scores[network.move_of(board, place, player)] - best, -20)
+        )
+        all_odds += odds
+    for place in range(board.receiver_count):
+        chance = space.by_scores[place] / all_odds
+        is_right = network.move_of(board, place, player) == sample.move
+        space.by_scores[place] = weight * (chance - is_right)
+        if is_right:
+            loss[0] -= weight * log(chance)
+            loss[1] += weight
+
+
+class Learner:
+    """One thread's boards, with which it works out gradients."""
+
+    def __init__(self) -> None:
+        self.boards = [Attack(start, "X", keeps_proofs=False).attempt(0, start).state for start in STARTS]
+        self.space = np.zeros(1, WORKSPACE)
+        self.losses = np.zeros((3, 2))  # each as a sum, and the weight of the samples in it
+
+    def gradient(self, weights: Array, samples: Array) -> Array:
+        gradient = self.space["gradient"].view(np.float32)
+        gradient[:] = 0
+        self.space["transposed_mix"] = weights["mix"].transpose(0, 2, 1)
+        for game, board in enumerate(self.boards):
+            board["network"] = weights
+            add_gradients(board, self.space[0], samples[samples["game"] == game], self.losses)
+        return gradient
+
+
+def fitted(weights: Array, samples: Array, pool: ThreadPoolExecutor) -> Array:
+    """By Adam (Kingma and Ba, 2015). It prints the losses over the last tenth of the steps."""
     generator = np.random.default_rng(0)
-    weights = {
-        "shapes": generator.normal(0, 0.4, (COUNTS, CELL_UNITS)),
-        "cell_bias": generator.normal(-0.3, 0.1, CELL_UNITS),
-        "move": generator.normal(0, 0.1, CELL_UNITS),
-        "hidden": generator.normal(0, 0.15, (CELL_UNITS, HIDDEN_UNITS)),
-        "hidden_bias": generator.normal(0.5, 0.1, HIDDEN_UNITS),
-        "work": generator.normal(0, 0.2, HIDDEN_UNITS),
-        "work_bias": np.array(7.0),
-    }
-    means, squares = dict.fromkeys(weights, 0.0), dict.fromkeys(weights, 0.0)
+    learners = [Learner() for _ in range(THREADS)]
+    result = np.array([weights], NETWORK)
+    flat = result.view(np.float32)
+    mean, square = np.zeros_like(flat), np.zeros_like(flat)
     for step in range(1, STEPS + 1):
-        rate = LEARNING_RATE * min(1, 2 * (1 - step / STEPS) + 0.01)
-        for name, gradient in gradients(weights, batch_of(generator.choice(samples, BATCH))).items():
-            means[name] = 0.9 * means[name] + 0.1 * gradient
-            squares[name] = 0.99 * squares[name] + 0.01 * gradient**2
-            size = np.sqrt(squares[name] / (1 - 0.99**step)) + 1e-6
-            weights[name] = weights[name] - rate * means[name] / (1 - 0.9**step) / size
+        batches = samples[generator.integers(len(samples), size=(THREADS, BATCH // THREADS))]
+        gradient = sum(pool.map(Learner.gradient, learners, [result[0]] * THREADS, batches))
+        mean = 0.9 * mean + 0.1 * gradient
+        square = 0.99 * square + 0.01 * gradient**2
+        rate = LEARNING_RATE * min(step / 200, 1, 1.5 * (1 - step / STEPS))
+        flat -= rate * mean / (np.sqrt(square) + 1e-3)
+        if step == STEPS * 9 // 10:
+            for learner in learners:
+                learner.losses[:] = 0
+    work, attack, reply = np.divide(*sum(learner.losses for learner in learners).T)
+    print(f"{len(samples):,} positions. Losses: work {work:.3f}, attack {attack:.3f}, reply {reply:.3f}")
+    return result[0]
 
-    weights["shapes"] = np.insert(weights["shapes"], [0, SHAPES - 1], 0, axis=0)  # shape 0 adds nothing
-    weights["hidden"] = SUM_SCALE * weights["hidden"]
-    return np.array([tuple(weights[name] for name in boards.NETWORK.names)], boards.NETWORK)
+
+def random_weights() -> Array:
+    generator = np.random.default_rng(0)
+    spreads = {
+        "unbegun": 0.02,
+        "line": 0.1,
+        "line_bias": 0.5,
+        "mix": 0.04,
+        "moves": 0.05,
+        "hidden": 0.1,
+        "work": 0.05,
+    }
+    weights = np.zeros(1, NETWORK)[0]
+    for name, spread in spreads.items():
+        weights[name] = generator.normal(0, spread, NETWORK[name].shape)
+    return weights
 
 
 def main() -> None:
@@ -248,16 +270,14 @@ def main() -> None:
     parser.add_argument("rounds", nargs="?", type=int, default=2)
     parser.add_argument("--from-zero", action="store_true")
     arguments = parser.parse_args()
-    weights = None if arguments.from_zero else network.fitted_weights()
-    generator, by_round = random.Random(1), []
-    for number in range(1, arguments.rounds + 1):
-        openings = [random_opening(generator) for _ in range(OPENINGS)]
-        with ThreadPoolExecutor(2) as pool:
-            by_round.append(np.concatenate(list(pool.map(partial(samples_from, weights), openings))))
-        result = fitted(np.concatenate(by_round[-2:]))
-        np.save(network.FILE, result)
-        weights = result[0]
-        print(f"Round {number}: {len(by_round[-1]):,} positions", flush=True)
+    weights = random_weights() if arguments.from_zero else network.fitted_weights()
+    by_round = []
+    with ThreadPoolExecutor(THREADS) as pool:
+        for first in range(0, arguments.rounds * OPENINGS, OPENINGS):
+            found = pool.map(partial(samples_from, weights), range(first, first + OPENINGS))
+            by_round.append(np.concatenate(list(found)))
+            weights = fitted(weights, np.concatenate(by_round[-3:]), pool)
+            np.save(network.FILE, np.array([weights]))
 
 
 if __name__ == "__main__":

@@ -576,6 +576,10 @@ class Strategy:
         self.own_lines = game.lines_won_by(player)
         self.opposing_lines = game.lines_won_by(OTHER[player])
         self.whole_board = [game.board] * max((line.cells.bit_count() for line in game.lines), default=1)
+        self.lines_through = [[line.cells for line in lines] for lines in game.lines_through]
+        self.short_lines = [
+            line.cells for line in game.lines if line.cells.bit_count() < len(self.whole_board)
+        ]
         self.checked_nodes: dict[int, tuple[Cells, Cells, Zone]] = {}
         self.checked_families: dict[int, list[Cells]] = {}
 
@@ -612,13 +616,20 @@ class Strategy:
 
         A gap of n cells goes into Zn, so they cannot fill it. A line that the player blocked on the way is no
         danger, since `own_move` keeps extra marks off the block. A full board has no room for any.
+
+        Where zones hold, an opponent who can win at all wins by any line of its own marks. Most lines have
+        none of those, and are as long as the longest. The last set takes every empty cell, to cover them all.
         """
         require(position.outcome in self.goals, f"a game ends short of the value, against {self.player}")
         if not self.has_zones or not self.game.empty(position):
             return self.whole_board
         by_size = [0] * len(self.whole_board)
-        for gap in gaps(position, self.opposing_lines):
-            by_size[gap.bit_count() - 1] |= gap
+        if any(self.opposing_lines.values()):
+            own, opposing = (position.xs, position.os) if self.player == "X" else (position.os, position.xs)
+            by_size[-1] = self.game.empty(position)
+            for lines in self.short_lines, *(self.lines_through[cell] for cell in members(opposing)):
+                for gap in [line & ~opposing for line in lines if not line & own]:
+                    by_size[gap.bit_count() - 1] |= gap
         return list(accumulate(by_size, or_))
 
     def own_move(self, position: Position, step: Step, parent: int) -> Zone:

@@ -47,7 +47,7 @@ class _Model(extending.models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, vector, vector.in_llvm)
 
 
-def _in_every_lane(builder: Any, number: Any, lanes: int) -> Any:
+def in_every_lane(builder: Any, number: Any, lanes: int) -> Any:
     single = builder.bitcast(number, ir.VectorType(number.type, 1))
     return builder.shuffle_vector(single, single, ir.VectorType(ir.IntType(32), lanes)(None))
 
@@ -71,7 +71,7 @@ def _define_operator(function: Callable[..., Any], instruction: str) -> None:
             if instruction == "ashr":  # as in Python, a shift past the end leaves the sign
                 last = lane.type(vector.bits - 1)
                 lane = builder.select(builder.icmp_unsigned("<", lane, last), lane, last)
-            other = _in_every_lane(builder, lane, vector.lanes)
+            other = in_every_lane(builder, lane, vector.lanes)
         return getattr(builder, instruction)(one, other)
 
     extending.type_callable(function)(lambda _: result)
@@ -146,7 +146,7 @@ def least_lane(_: Any, vector: Any) -> Any:
         kind = ir.FunctionType(word, [vector.in_llvm])
         name = f"llvm.vector.reduce.smin.v{vector.lanes}i64"
         least = builder.call(cgutils.get_or_insert_function(builder.module, kind, name), given)
-        is_least = builder.icmp_signed("==", given[0], _in_every_lane(builder, least, vector.lanes))
+        is_least = builder.icmp_signed("==", given[0], in_every_lane(builder, least, vector.lanes))
         lane = builder.cttz(_bit_for_each_lane(builder, is_least), cgutils.true_bit)
         return context.make_tuple(builder, signature.return_type, [least, lane])
 

@@ -213,17 +213,18 @@ def test_lemmas_are_dropped_when_memory_is_short_and_the_proof_stays_whole(monke
     kept, keep, begin = [], Attack._keep, Attack.__init__
 
     def begin_half_full(self, *arguments):
-        """The proof has under 1,000 lemmas, and the search wastes none, so pretend that it has."""
+        """The search wastes next to no lemmas here, so pretend that it has."""
         begin(self, *arguments)
         self.lemmas.used[0] = len(self.lemmas.heads) // 2
 
+    game = Game.named("gomoku").play("h8", "a1", "i9", "g8")
+    needed = len(prove(game, engine=Engine("search", threads=1)))
     monkeypatch.setattr(Attack, "__init__", begin_half_full)
-    monkeypatch.setattr("symcount._methods.search.attack._FEWEST_LEMMAS", 1200)
+    monkeypatch.setattr("symcount._methods.search.attack._FEWEST_LEMMAS", 3 * needed // 2)
     monkeypatch.setattr(Rounds, "_fits", lambda *_: False)
     monkeypatch.setattr(
         Attack, "_keep", lambda self, old, wanted: kept.append(sum(wanted)) or keep(self, old, wanted)
     )
-    game = Game.named("gomoku").play("h8", "a1", "i9", "g8")
     prove(game, engine=Engine("search", threads=1)).save(file := io.BytesIO())
     assert check_proof.check(file.getvalue()).endswith("X")
     assert kept

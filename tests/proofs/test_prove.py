@@ -292,6 +292,20 @@ def test_a_zone_must_allow_for_counter_threats():
         check_proof.check(packed(header | {"game": game}, [fork]))
 
 
+@pytest.mark.parametrize("player", "XO")
+@pytest.mark.parametrize("seed", range(10))
+def test_the_zone_of_a_finished_game_holds_every_gap_of_the_opponent(seed, player):
+    generator = random.Random(seed)
+    lines = [generator.sample(range(30), generator.choice([2, 3, 4, 4, 4])) for _ in range(12)]
+    game = check_proof.Game(json.loads(Game(30, lines).to_json()))
+    cells = generator.sample(range(30), 8)
+    marks = {"X": set(cells[:4]), "O": set(cells[4:])}
+    end = check_proof.Position(*map(check_proof.set_of, marks.values()), 8, player)
+    zone = check_proof.Strategy(game, None, None, player, player).end_of_game(end)
+    gaps = [set(line) - set(cells) for line in lines if marks[player].isdisjoint(line)]
+    assert [gap for gap in gaps if not gap <= set(check_proof.members(zone[len(gap) - 1]))] == []
+
+
 JUNK = [None, True, -1, 0, 1, 2.0, 10**30, "", "sets", [], [[]], [0], [0, 0], [[0, 1]], [10**30], {}]
 
 

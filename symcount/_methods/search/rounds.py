@@ -105,7 +105,7 @@ class Rounds:
             if is_compiled:
                 self._seconds += time.monotonic() - began
             loaded_kernels.add(searcher.name)
-            self._report()
+            self._report(searcher, attempts)
         except BaseException:
             if not self._kernels_are_running and self._seconds > 0:
                 self.save()
@@ -134,7 +134,8 @@ class Rounds:
             try:
                 for _ in wakings:
                     try:
-                        self._report(_nodes_of(attempts), time.monotonic() - began if is_compiled else 0)
+                        seconds = time.monotonic() - began if is_compiled else 0
+                        self._report(searcher, attempts, _nodes_of(attempts), seconds)
                     except BaseException as error:
                         # The job is over. Wait for the kernels, so that their tables can be saved, unless
                         # they may still be compiling, which nothing can stop.
@@ -149,9 +150,16 @@ class Rounds:
         self._kernels_are_running = False
         return verdicts
 
-    def _report(self, nodes_this_round: int = 0, seconds_this_round: float = 0) -> None:
+    def _report(
+        self,
+        searcher: Searcher,
+        attempts: list[Attempt],
+        nodes_this_round: int = 0,
+        seconds_this_round: float = 0,
+    ) -> None:
         """Shows progress, and raises an error if the search has to end."""
-        self.job.report("searching positions", self._nodes + nodes_this_round, None)
+        steps = searcher.steps([attempt.state for attempt in attempts])
+        self.job.report(*(steps or ("searching positions", self._nodes + nodes_this_round, None)))
         if self._most_seconds and self._seconds + seconds_this_round > self._most_seconds:
             raise GaveUpError
 

@@ -37,6 +37,10 @@ class Searcher:
         """Each searcher says what its arguments are."""
         raise NotImplementedError
 
+    def steps(self, states: list[Record]) -> tuple[str, int, int] | None:
+        """A report of progress from the threads' states, if the searcher can tell more than its nodes."""
+        return None
+
     @property
     def identity(self) -> object:
         """All that the meaning of the table depends on. Checkpoints are filed under its `repr`."""

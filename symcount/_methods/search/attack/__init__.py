@@ -25,7 +25,7 @@ What only steers:
     replies.py   the defender's turn
     guesses.py   the first guess at a leaf, and the order of the moves
     threats.py   threat-space search
-    network.py   the fitted guesses for five in a row
+    network.py   the neural network that makes those guesses
     numbers.py   the transposition table of proof numbers
 
 It takes games without gravity in which the players alternate and want lines: with own pieces, or with either
@@ -37,7 +37,7 @@ from collections.abc import Callable
 import numpy as np
 
 from symcount._methods.search.attack import board as boards
-from symcount._methods.search.attack import lemmas, network, numbers, wins
+from symcount._methods.search.attack import guesses, lemmas, network, numbers, wins
 from symcount._methods.search.control import Record
 from symcount._methods.search.scope import USUAL_RULES
 from symcount._methods.search.searcher import Attempt, Searcher
@@ -52,10 +52,6 @@ _FEWEST_LEMMAS = 1 << 10
 _STEP_WORDS_PER_LEMMA = 48
 _FULLEST_AFTER_DROPPING = 0.9
 _MOST_DROPS_IN_VAIN = 50
-
-# The network guesses well enough for a narrow search with a cheap leaf test. See `board.py` for the fields.
-_NARROW = {"most_joins": 1, "breadth": 4, "breadth_cost": 0.08, "lasting_power": 0.7}
-_WIDE = {"most_joins": 3, "breadth": 100, "breadth_cost": 0.02, "lasting_power": 0.35}
 
 
 def attack_for(start: Start, player: str, keeps_proofs: bool) -> "Attack | None":
@@ -92,8 +88,8 @@ class Attack(Searcher):
         self.lemmas = self._room_for(_FEWEST_LEMMAS)
         self.nodes_written: dict[int, int] = {}  # for each lemma, its node in the proof file
         self._fields = boards.fields_when_empty(self.rules, player, self.symmetries)
-        for_network = network.fields_for(self.rules)
-        self._fields |= for_network | (_NARROW if for_network else _WIDE)
+        self._fields["network"] = network.fitted_weights()
+        self._fields["roomiest_cell"] = guesses.roomiest_cell(self.rules)
         self._most_kept = self._drops_in_vain = 0  # see `_refuse_if_stuck`
         self._boards: list[Record] = []  # by thread
 
@@ -101,9 +97,14 @@ class Attack(Searcher):
         while len(self._boards) <= thread:
             self._boards.append(boards.new_board(self._fields))
         board, store = self._boards[thread], self.lemmas
+        board["replies"] = board["replies_left"] = 0
         attacking = int(position.turn == self.player)
         marks = np.array(["XO".find(mark) for mark in position.marks])
         return Attempt(board, lambda: wins.find_win(board, store, marks, attacking))
+
+    def steps(self, states: list[Record]) -> tuple[str, int, int] | None:
+        refuted, replies = max((each["replies"] - each["replies_left"], each["replies"]) for each in states)
+        return ("refuting replies", int(refuted), int(replies)) if refuted > 0 else None
 
     def move(self, position: Start, board: Record) -> Move | None:
         """The first move of the win that a thread has found, if the attacker is next."""

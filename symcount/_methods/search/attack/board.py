@@ -18,6 +18,7 @@ from symcount._methods.search.control import CONTROL_FIELDS, Record
 from symcount._rules.rules import Rules
 from symcount._rules.symmetry import Permutation
 from symcount._rules.text import BLOCKED, OPPONENT
+from symcount._runtime.float_vectors import WIDTH
 from symcount._runtime.kernels import subroutine
 from symcount._runtime.tasks import Array
 
@@ -32,7 +33,7 @@ MOST_THREATS = 10  # in one sequence
 MOST_CHOICES = 64  # of fours, in one position
 FAILURE_SLOTS = 1 << 15
 STEP_WORDS_PER_CELL = 64  # the steps of one lemma take no more than this for each cell of the board
-DIRECTIONS, SHAPES, CELL_UNITS, HIDDEN_UNITS = 4, 11, 32, 16  # of the network
+LAYERS, ROLES, KINDS_PER_ROLE = 3, 3, 4  # of the network
 
 # These are NumPy's integers for the same reason as `ZERO`.
 ATTACKER: Any = np.int64(0)
@@ -87,13 +88,15 @@ _THREAT = np.dtype(
 _CANDIDATE = np.dtype([("move", np.int64), ("strength", float), ("is_counter_threat", np.int64)])
 NETWORK = np.dtype(
     [
-        ("shapes", np.float32, (2 * SHAPES, CELL_UNITS)),  # the attacker's, and then the defender's
-        ("cell_bias", np.float32, CELL_UNITS),
-        ("move", np.float32, CELL_UNITS),
-        ("hidden", np.float32, (CELL_UNITS, HIDDEN_UNITS)),
-        ("hidden_bias", np.float32, HIDDEN_UNITS),
-        ("work", np.float32, HIDDEN_UNITS),
-        ("work_bias", np.float32),
+        ("unbegun", np.float32, WIDTH),
+        ("line", np.float32, (LAYERS, ROLES * KINDS_PER_ROLE, WIDTH)),
+        ("line_bias", np.float32, (LAYERS, ROLES * KINDS_PER_ROLE, WIDTH)),
+        ("mix", np.float32, (LAYERS, WIDTH, WIDTH)),
+        ("mix_bias", np.float32, (LAYERS, WIDTH)),
+        ("moves", np.float32, (2, WIDTH)),  # for each player
+        ("hidden", np.float32, (WIDTH, WIDTH)),
+        ("hidden_bias", np.float32, WIDTH),
+        ("work", np.float32, WIDTH),
     ]
 )
 BOARD = np.dtype(
@@ -109,6 +112,7 @@ BOARD = np.dtype(
         ("symmetries", np.int64),
         ("player_of", np.int64, 2),  # for each side: ATTACKER or DEFENDER, whose lines its marks fill
         ("line_from", np.int32, MOST_LINES + 1),  # where each line's moves begin in `line_moves`
+        ("lengths", np.int16, MOST_LINES),
         ("line_moves", np.int16, MOST_ENTRIES),
         ("move_from", np.int32, MOST_MOVES + 1),  # where each move's lines begin in `move_lines`
         ("move_lines", np.int16, MOST_ENTRIES),
@@ -132,6 +136,9 @@ BOARD = np.dtype(
         ("win_symmetry", np.int64),  # takes the position after the moves to the lemma's image
         ("win_null_moves", np.int64),  # the most by which a level of its zone has fallen: see `zones.py`
         ("zones", np.int8, 1 << 18),  # [depth, cell], flattened
+        # How far the proof has come at the defender's first turn. Only the progress bar reads these.
+        ("replies", np.int64),
+        ("replies_left", np.int64),
         # Working space for `fours.py`.
         ("stamp", np.int64),  # counts the listings of fours
         ("tries_left", np.int64),
@@ -140,7 +147,6 @@ BOARD = np.dtype(
         ("choices", np.int64, (MOST_FOURS + 1, MOST_CHOICES)),
         ("failures", np.int64, FAILURE_SLOTS),
         # For `threats.py`.
-        ("most_joins", np.int64),  # in one sequence
         ("joins_used", np.int64),  # by the latest win
         ("first_threat", np.int64),  # of the latest win
         ("sequence", np.int64),
@@ -154,22 +160,23 @@ BOARD = np.dtype(
         ("fork", np.int64, 3),
         ("answers", np.int64, 3),
         # For `guesses.py`, `replies.py` and `steering.py`.
-        ("breadth", np.int64),  # the attacker seldom tries more moves than this
-        ("breadth_cost", float),  # each move that was tried in vain makes the position dearer by this share
-        ("lasting_power", float),  # once a move has been tried, its bias is taken to this power
-        ("weights", np.float32, MOST_MOVES),
+        ("roomiest_cell", np.int64),
         ("scores", np.float32, MOST_MOVES),
-        ("killers", np.int16, MOST_MOVES),
-        ("countermoves", np.int16, 1 << 16),
         ("candidates", _CANDIDATE, MOST_MOVES),
         # For `network.py`.
-        ("has_network", np.int64),
+        ("receiver_count", np.int64),
+        ("sender_count", np.int64),
         ("network", NETWORK),
-        ("roomiest_cell", np.int64),
-        ("directions", np.uint8, MOST_LINES),
-        ("tallies", np.uint16, MOST_MOVES * DIRECTIONS),
-        ("cell_units", np.float32, CELL_UNITS),
-        ("summed_units", np.float32, CELL_UNITS),
+        ("units", np.float32, (LAYERS + 1, MOST_MOVES, WIDTH)),  # [layer, receiver]
+        ("inbox", np.float32, (LAYERS, MOST_MOVES, WIDTH)),  # the sum of the messages to each receiver
+        ("all_messages", np.float32, WIDTH),
+        ("hidden", np.float32, WIDTH),
+        ("receivers", np.int16, MOST_MOVES),  # their moves
+        ("places", np.uint16, MOST_MOVES),  # of each move among the receivers
+        ("unbegun", np.float32, MOST_MOVES),  # for each receiver
+        ("sender_kinds", np.uint8, 2 * MOST_LINES),
+        ("sender_from", np.uint32, 2 * MOST_LINES + 1),  # where each sender's receivers begin in `sent_to`
+        ("sent_to", np.uint16, 2 * MOST_ENTRIES + 1),
         # Three stacks, with a part for each position from the root to the current one.
         ("path", _NODE, 256),
         ("children", _CHILD, 1 << 16),
@@ -200,6 +207,7 @@ def fields_when_empty(rules: Rules, attacker: str, symmetries: Sequence[Permutat
         "symmetries": len(symmetries),
         "player_of": [ATTACKER, ATTACKER] if either_piece else [side, 1 - side],
         "line_from": np.cumsum([0, *lengths]),
+        "lengths": lengths,
         "line_moves": line_moves,
         "move_from": np.cumsum([0, *np.bincount(line_moves, minlength=2 * rules.cells)]),
         "move_lines": np.repeat(np.arange(len(lines)), lengths)[np.argsort(line_moves, kind="stable")],
@@ -227,7 +235,10 @@ def _zobrist_keys(cells: int) -> Array:
 
 
 def new_board(fields: dict[str, Any]) -> Record:
-    board = np.zeros(1, BOARD)[0]
+    # The network is quickest if its rows begin on cache lines of 64 bytes.
+    space = np.zeros(BOARD.itemsize + 64, np.uint8)
+    first = -space[: BOARD.itemsize].view(BOARD)["network"].ctypes.data % 64
+    board = space[first : first + BOARD.itemsize].view(BOARD)[0]
     for name, value in fields.items():
         if np.ndim(value):
             board[name][..., : np.shape(value)[-1]] = value

@@ -1,11 +1,12 @@
-"""A small neural network that judges a position of five in a row, and its moves. It only steers.
+"""A small neural network that judges a position and its moves. It only steers.
 
-`benchmarks/fit_network.py` fits it to the work that the search itself needed, and writes `network.npy`.
+It sees nothing but the lines, so one network serves every game. Each move that the attacker could make has 32
+*units*. In each layer, a line adds up the units of its empty cells, and sends them all a *message* that
+depends on that sum and on the line's *kind*. Each move then mixes its messages into its units. So after one
+layer a move knows its own lines, after two it knows which threats it would prepare, and so on.
 
-    the shapes of a cell    for each side and each direction, what that side's best lines through it are like
-    its units               a sum over its eight shapes, cut off at 0
-    its move's score        a sum over its units
-    the position's work     the units of all the cells together, through one hidden layer
+The last layer's messages, added up, give the work that the position needs. The last units give the scores of
+the moves. `benchmarks/fit_network.py` fits the weights to the search's own work, and writes `network.npy`.
 """
 
 from functools import cache
@@ -14,48 +15,20 @@ from typing import Any
 
 import numpy as np
 
-from symcount._methods.search.attack.board import CELL_UNITS, DIRECTIONS, EMPTY, HIDDEN_UNITS, SHAPES
-from symcount._methods.search.control import Record
-from symcount._rules.rules import Rules
-from symcount._runtime.kernels import subroutine
+from symcount._methods.search.attack.board import ATTACKER, EMPTY, KINDS_PER_ROLE, LAYERS, is_legal
+from symcount._methods.search.control import ZERO, Record
+from symcount._runtime.float_vectors import WIDTH, read, total, where_positive, write, zeros
+from symcount._runtime.kernels import inlined, subroutine
 from symcount._runtime.tasks import Array
 
 FILE = Path(__file__).with_suffix(".npy")
 
-# The network guesses a position's *work*, which is about the logarithm of its nodes to base 4. The proof
-# number is NUMBER_PER_WORK ** (work - UNIT_WORK). That base is less than 4, because the guess is often wrong.
-UNIT_WORK = 5
-NUMBER_PER_WORK = 1.87
+# A line's *role*, for a move on one of its cells. With either piece, the wrong mark spoils a line.
+_BUILDS, _BLOCKS, _SPOILS = range(3)
 
-_TRUST_IN_MOVES = 0.2  # a move's score is its fitted chance of being the one that wins, to this power
-_COMMITTED = 1e6  # a score so high that the other moves are tried only if this one seems to fail
-_LENGTH = 5
-_NODES_PER_CALL = 8
-
-
-def fields_for(rules: Rules) -> dict[str, Any]:
-    """The board's fields for the network, or none if the game is not five in a row on a plane."""
-    steps = [line[1] - line[0] if len(line) == _LENGTH else 0 for line in rules.lines]
-    are_straight = all(
-        step and tuple(line) == tuple(range(line[0], line[-1] + 1, step))
-        for line, step in zip(rules.lines, steps, strict=True)
-    )
-    if rules.pieces != "own" or rules.maker or not are_straight or len(set(steps)) > DIRECTIONS:
-        return {}
-    directions = np.unique(steps, return_inverse=True)[1]
-    return {
-        "has_network": 1,
-        "network": fitted_weights(),
-        "directions": np.tile(directions, 2),
-        "roomiest_cell": _roomiest_cell(rules),
-    }
-
-
-def _roomiest_cell(rules: Rules) -> int:
-    """The cell whose lines meet the most lines."""
-    lines = np.array(rules.lines)
-    meetings = np.bincount(lines.ravel())[lines].sum(axis=1)
-    return int(np.bincount(lines.ravel(), np.repeat(meetings, _LENGTH)).argmax())
+SUM_SCALE = 0.03  # keeps the sum of all the messages near 1
+_USUAL_WORK = 7
+_NODES_PER_CALL = 24
 
 
 @cache
@@ -64,86 +37,127 @@ def fitted_weights() -> Array:
     return weights
 
 
-def _shape_of(tally: int) -> int:
-    """A *tally* counts the live lines that have 1, 2, 3 and 4 marks, in 3 bits each. Its shape keeps only the
-    lines with most marks, and tells how many they are. With no line it is 0."""
-    for marks, first_shape, most_lines in (4, 10, 1), (3, 8, 2), (2, 5, 3), (1, 1, 4):
-        if lines := tally >> 3 * (marks - 1) & 7:
-            return first_shape + min(lines, most_lines) - 1
-    return 0
-
-
-_SHAPE_OF_TALLY = np.array(list(map(_shape_of, range(1 << 12))), np.uint8)
-
-
 @subroutine
-def tally_lines(board: Record) -> None:
-    """Fills `tallies[move, direction]`, flattened. A cell is on at most five lines of one direction."""
-    for at in range(2 * DIRECTIONS * board.cells):
-        board.tallies[at] = 0
-    for line in range(board.lines):
-        if 0 < board.missing[line] < _LENGTH:
-            one_line = 1 << 3 * (_LENGTH - 1 - board.missing[line])
-            for at in range(board.line_from[line], board.line_from[line + 1]):
-                board.tallies[DIRECTIONS * board.line_moves[at] + board.directions[line]] += one_line
-
-
-@subroutine
-def shape_at(board: Record, move: int, direction: int) -> int:
-    """By the latest `tally_lines`."""
-    return _SHAPE_OF_TALLY[board.tallies[DIRECTIONS * move + direction]]
-
-
-@subroutine
-def judge(board: Record, with_moves: int) -> float:
-    """Returns a proof number for the attacker, who is next. `with_moves`, it also fills `scores`."""
+def guess_work(board: Record) -> float:
+    """For the attacker, who is next. *Work* is about the logarithm of the nodes to base 4."""
     board.nodes += _NODES_PER_CALL
-    tally_lines(board)
     weights = board.network
-    for unit in range(CELL_UNITS):
-        board.summed_units[unit] = 0
-    for cell in range(board.cells):
-        move = 2 * cell + board.attackers_side
-        board.scores[move] = 1
-        if board.marks[cell] == EMPTY and _is_on_a_begun_line(board, cell):
-            _add_units_of(board, move)
-            if with_moves:
-                score = np.float32(0)
-                for unit in range(CELL_UNITS):
-                    score += board.cell_units[unit] * weights.move[unit]
-                board.scores[move] = np.exp(np.float32(_TRUST_IN_MOVES) * score)
-    if not board.ply:
-        # An empty board has no shapes. Many first moves are about as good, and to compare them would take
-        # several times as long as to prove one.
-        board.scores[2 * board.roomiest_cell + board.attackers_side] = _COMMITTED
-
-    work = float(weights.work_bias)
-    for hidden in range(HIDDEN_UNITS):
-        total = weights.hidden_bias[hidden]
-        for unit in range(CELL_UNITS):
-            total += board.summed_units[unit] * weights.hidden[unit, hidden]
-        work += max(total, 0) * weights.work[hidden]
-    return float(NUMBER_PER_WORK ** (min(max(work, 3.0), 20.0) - UNIT_WORK))
+    _list_receivers(board)
+    _list_senders(board)
+    for layer in range(LAYERS):
+        if layer:
+            _mix(board, layer - 1)
+        _send(board, layer)
+    write(board.hidden, rectified(read(weights.hidden_bias) + times(board.all_messages, weights.hidden)))
+    return float(_USUAL_WORK + total(read(board.hidden) * read(weights.work)))
 
 
 @subroutine
-def _is_on_a_begun_line(board: Record, cell: int) -> bool:
-    tallies = 0
-    for at in range(2 * DIRECTIONS):
-        tallies |= board.tallies[2 * DIRECTIONS * cell + at]
-    return tallies != 0
+def guess_moves(board: Record, player: int) -> None:
+    """After `guess_work`, fills `scores` for the player's legal moves. Each is the logarithm of the odds that
+    the move is the attacker's winning one, or the defender's hardest reply."""
+    _mix(board, ZERO + LAYERS - 1)
+    for place in range(board.receiver_count):
+        score = total(read(board.units[LAYERS, place]) * read(board.network.moves[player]))
+        board.scores[move_of(board, place, player)] = score
 
 
 @subroutine
-def _add_units_of(board: Record, move: int) -> None:
-    """Writes the units of the move's cell in `cell_units`, and adds them to `summed_units`."""
-    weights, units = board.network, board.cell_units
-    for unit in range(CELL_UNITS):
-        units[unit] = weights.cell_bias[unit]
-    for direction in range(DIRECTIONS):
-        own, other = shape_at(board, move, direction), SHAPES + shape_at(board, move ^ 1, direction)
-        for unit in range(CELL_UNITS):
-            units[unit] += weights.shapes[own, unit] + weights.shapes[other, unit]
-    for unit in range(CELL_UNITS):
-        units[unit] = max(units[unit], np.float32(0))
-        board.summed_units[unit] += units[unit]
+def move_of(board: Record, place: int, player: int) -> int:
+    """The player's move that the receiver at this place stands for."""
+    return int(board.receivers[place] ^ (0 if board.either_piece else player))
+
+
+@subroutine
+def _list_receivers(board: Record) -> None:
+    """A *receiver* is a move of the attacker's. Its first units tell only how many of its lines nobody has
+    begun, since those lines are too many to send messages."""
+    count = 0
+    for move in range(2 * board.cells):
+        if is_legal(board, move, ATTACKER):
+            unbegun = 0
+            for at in range(np.uint64(board.move_from[move]), np.uint64(board.move_from[move + 1])):
+                line = np.uint16(board.move_lines[at])
+                unbegun += board.missing[line] == board.lengths[line]
+            board.receivers[count], board.places[move], board.unbegun[count] = move, count, unbegun
+            write(board.units[0, count], read(board.network.unbegun) * unbegun)
+            count += 1
+    board.receiver_count = count
+
+
+@subroutine
+def _list_senders(board: Record) -> None:
+    """A *sender* is a live line that has been begun, in one role. Its kind is that role, and the number of
+    marks that it misses."""
+    board.sender_count = 0
+    for line in range(board.lines):
+        if 0 < board.missing[line] < board.lengths[line]:
+            _add_sender(board, line, _BUILDS if line < board.attackers_lines else _BLOCKS)
+            if board.either_piece:
+                _add_sender(board, line, _SPOILS)
+
+
+@inlined
+def _add_sender(board: Record, line: int, role: int) -> None:
+    sender = board.sender_count
+    board.sender_count += 1
+    board.sender_kinds[sender] = KINDS_PER_ROLE * role + min(board.missing[line], KINDS_PER_ROLE) - 1
+    end = np.uint64(board.sender_from[sender])
+    for at in range(np.uint64(board.line_from[line]), np.uint64(board.line_from[line + 1])):
+        move = np.uint16(board.line_moves[at] ^ (role != _BUILDS))
+        board.sent_to[end] = board.places[move]
+        end += np.uint64(board.marks[move >> 1] == EMPTY)
+    board.sender_from[sender + 1] = end
+
+
+@subroutine
+def _send(board: Record, layer: int) -> None:
+    """Fills the layer's `inbox`, and `all_messages`."""
+    weights, inbox = board.network, board.inbox[layer]
+    for place in range(board.receiver_count):
+        write(inbox[place], zeros())
+    all_messages = zeros()
+    for sender in range(board.sender_count):
+        kind = board.sender_kinds[sender]
+        summed = sum_over(board, sender, board.units[layer])
+        message = rectified(read(weights.line_bias[layer, kind]) + summed * read(weights.line[layer, kind]))
+        add_to_each(board, sender, inbox, message)
+        all_messages += message
+    write(board.all_messages, all_messages * SUM_SCALE)
+
+
+@subroutine
+def _mix(board: Record, layer: int) -> None:
+    """Fills the next layer's `units`."""
+    weights = board.network
+    for place in range(board.receiver_count):
+        mixed = times(board.inbox[layer, place], weights.mix[layer]) + read(weights.mix_bias[layer])
+        write(board.units[layer + 1, place], rectified(read(board.units[layer, place]) + mixed))
+
+
+@inlined
+def sum_over(board: Record, sender: int, rows: Array) -> Any:
+    """Of the rows of the sender's receivers."""
+    summed = zeros()
+    for at in range(board.sender_from[sender], board.sender_from[sender + 1]):
+        summed += read(rows[board.sent_to[at]])
+    return summed
+
+
+@inlined
+def add_to_each(board: Record, sender: int, rows: Array, vector: Any) -> None:
+    for at in range(board.sender_from[sender], board.sender_from[sender + 1]):
+        write(rows[board.sent_to[at]], read(rows[board.sent_to[at]]) + vector)
+
+
+@inlined
+def times(row: Array, matrix: Array) -> Any:
+    product = zeros()
+    for unit in range(WIDTH):
+        product += read(matrix[unit]) * row[unit]
+    return product
+
+
+@inlined
+def rectified(vector: Any) -> Any:
+    return where_positive(vector, vector)

@@ -24,8 +24,8 @@ from symcount._methods.search.control import ZERO, Record
 from symcount._runtime.kernels import subroutine
 
 # A move is *quiet* if, after it and a null move, threat-space search finds no win. A deeper search still may.
-_QUIET_FACTOR = 6.0  # a quiet move's proof number, over that of the position after the null move
-_REPLIES_TO_A_QUIET_MOVE = 10  # the strongest this many are looked at
+_QUIET_FACTOR = 10.0  # a quiet move's proof number, over that of the position after the null move
+_REPLIES_TO_A_QUIET_MOVE = 16  # the strongest this many are looked at
 
 
 @subroutine
@@ -129,7 +129,7 @@ def find_hard_replies(board: Record, node: Record, room: float) -> bool:
 @subroutine
 def _list_candidates(board: Record, is_quiet: bool) -> int:
     """Fills `candidates`, and returns their number. A *counter-threat* makes a four, or prepares one."""
-    guesses.weigh_replies(board)
+    guesses.score_replies(board)
     board.stamp += 1
     if completing_move(board, ATTACKER, NONE) == NONE:
         for line in range(board.attackers_lines, board.lines):
@@ -142,7 +142,7 @@ def _list_candidates(board: Record, is_quiet: bool) -> int:
         if is_legal(board, move, DEFENDER) and (is_quiet or is_counter_threat or is_needed(board, move)):
             candidate = board.candidates[count]
             candidate.move = move
-            candidate.strength = guesses.strength_of_reply(board, move)
+            candidate.strength = board.scores[move]
             candidate.is_counter_threat = is_counter_threat
             count += 1
     return count

@@ -37,8 +37,11 @@ STOPPED = -1.0  # in place of a proof number
 NODES_PER_VISIT = 8  # a visit takes as long as so many nodes of negamax
 _NODES_OF_A_LONG_VISIT = 1000
 
-_OVERSHOOT = 1.4  # a visit may raise a child's number to this many times its own, or its best rival's
+_OVERSHOOT = 1.3  # a visit may raise a child's number to this many times its own, or its best rival's
 _PATIENCE = 3.0  # the same for a move that is being proved
+_BREADTH = 10  # the attacker seldom tries more moves than this
+_COST_OF_A_FAILURE = 0.06  # each move that was tried in vain makes the position dearer by this share
+_LASTING_POWER = 0.4  # once a move has been tried, its bias is taken to this power
 
 
 @subroutine
@@ -79,7 +82,7 @@ def estimate(board: Record, depth: int, attacking: int, limit: float) -> float:
         if number > limit:
             return number
         hint = NONE
-        _list_attacks(board, depth, limit)
+        _list_attacks(board, node, limit)
     elif not has_room(board, depth) or (number == NOT_STORED and _defender_wins(board)):
         numbers.remember(board, node.key, HOPELESS, NONE, ZERO + 1)
         return HOPELESS
@@ -112,7 +115,6 @@ def estimate(board: Record, depth: int, attacking: int, limit: float) -> float:
 
     work = work_of(board.nodes - nodes_at_entry)
     if attacking and not number:
-        guesses.note_winning_move(board, depth, node.best)
         _remember_win(board, node, work)
     else:
         numbers.remember(board, node.key, number, hint, work)
@@ -146,15 +148,14 @@ def _number_after(board: Record, move: int) -> float:
 
 
 @subroutine
-def _list_attacks(board: Record, depth: int, limit: float) -> None:
+def _list_attacks(board: Record, node: Record, limit: float) -> None:
     """Lists the moves that could start within the limit, and sets `unlisted` for the next one.
 
     Each starts with the position's number. Its `weight` is a *bias*, which multiplies that number. The bias
-    grows as the move's score falls, and steeply once it is not among the best `breadth` moves.
+    grows as the move's score falls, and steeply once it is not among the best `_BREADTH` moves.
     """
-    node = board.path[depth]
     node.unlisted = HOPELESS
-    number = guesses.score_attacks(board, depth)
+    number = guesses.score_attacks(board)
     threat = completing_move(board, DEFENDER, NONE)
     if threat == NONE:
         best_score = 0.0
@@ -163,7 +164,7 @@ def _list_attacks(board: Record, depth: int, limit: float) -> None:
             if not board.scores[move]:
                 break
             best_score = max(best_score, board.scores[move])
-            bias = best_score / board.scores[move] * (1 + (rank / board.breadth) ** 3)
+            bias = best_score / board.scores[move] * (1 + (rank / _BREADTH) ** 3)
             if rank and number * bias > limit:
                 node.unlisted = number * bias
                 break
@@ -182,7 +183,7 @@ def _choose_attack(board: Record, node: Record, limit: float) -> tuple[int, floa
     tried = 0
     for place in range(node.first, node.end):
         child = board.children[place]
-        number = child.number * (child.weight**board.lasting_power if child.is_seen else child.weight)
+        number = child.number * (child.weight**_LASTING_POWER if child.is_seen else child.weight)
         if child.is_seen:
             tried += 1
         if number < cheapest:
@@ -195,8 +196,8 @@ def _choose_attack(board: Record, node: Record, limit: float) -> tuple[int, floa
         return NONE, 0.0, 0.0
     if cheapest >= HOPELESS:
         return NONE, HOPELESS, 0.0
-    scale = 1 + board.breadth_cost * tried
+    scale = 1 + _COST_OF_A_FAILURE * tried
     if best == NONE or cheapest * scale > limit:
         return NONE, cheapest * scale, 0.0
     biased_limit = min(limit / scale, next_cheapest * _OVERSHOOT)
-    return best, cheapest * scale, biased_limit / board.children[best].weight ** board.lasting_power
+    return best, cheapest * scale, biased_limit / board.children[best].weight ** _LASTING_POWER

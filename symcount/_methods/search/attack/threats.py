@@ -8,7 +8,7 @@ that leaves two cells to block. So a three is defined by the lines alone, whatev
 Two things keep the search small:
 
 - The defender plays all the answers to a threat at once, so only the attacker has choices.
-- Each threat must build on the one before it. A few may instead *join* it: they only share a line with it, so
+- Each threat must build on the one before it. One may instead *join* it: it only shares a line with it, so
   that a later threat can use both.
 
 The defender may also meet a three with fours of its own. A sequence that has been found is tested for that.
@@ -34,6 +34,7 @@ from symcount._runtime.kernels import subroutine
 from symcount._runtime.tasks import Array
 
 _MOST_TRIES = 300  # positions, in one search
+_MOST_JOINS = 1  # in one sequence
 _MOST_COUNTER_FOURS = 4
 _RECENT = 3  # the moves of this many of the latest wins are tried first
 _NODES_PER_TRY = 3
@@ -69,7 +70,7 @@ def _fewest_joins_first(board: Record, most_threats: int, fewest_joins: int) -> 
     """The number of threats in a win, or 0."""
     board.stamp += 1
     end = _list_threats(board, board.all_lines, ZERO, board.attackers_lines, ZERO)
-    for joins in range(fewest_joins, board.most_joins + 1):
+    for joins in range(fewest_joins, _MOST_JOINS + 1):
         board.tries_left = _MOST_TRIES
         threats = _extend(board, NONE, end, most_threats, joins, board.hashes[0])
         if threats:

@@ -121,6 +121,8 @@ def _prove(board: Record, lemmas: Lemmas, depth: int, attacking: int, limit: flo
         leave(board, child)
         if number == _PROVED:
             _add_step(board, depth, place)
+            if depth <= 1:
+                board.replies_left = node.end - node.first
     work = work_of(board.nodes - nodes_at_entry)
     if number == STOPPED or (number == _PROVED and not add_lemma(board, lemmas, depth, work)):
         return STOPPED
@@ -168,6 +170,8 @@ def _add_step(board: Record, depth: int, place: int) -> None:
     if reply == NULL_MOVE:
         node.null_moves = 0
         _list_replies(board, depth)
+        if depth <= 1:
+            board.replies = node.end - node.first
         clear_zone(board, depth)
     else:
         _strike_out_replies(board, depth, place)
@@ -185,10 +189,10 @@ def _list_replies(board: Record, depth: int) -> None:
     """In place of the null move, lists every reply on level 1 of the win that followed it."""
     node = board.path[depth]
     node.end = node.first
-    guesses.weigh_replies(board)
+    guesses.score_replies(board)
     for move in range(2 * board.cells):
         if childs_level(board, depth, move) == 1 and is_legal(board, move, DEFENDER):
-            add_child(board, node, move, ZERO + 1, 0.0, guesses.strength_of_reply(board, move))
+            add_child(board, node, move, ZERO + 1, 0.0, board.scores[move])
 
 
 @subroutine
