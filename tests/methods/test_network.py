@@ -88,7 +88,7 @@ def test_the_network_gives_what_its_weights_say(name, player):
 
 
 def test_the_roomiest_cell_of_a_square_is_its_centre():
-    assert guesses.roomiest_cell(start_of(GOMOKU).rules) == 7 * 15 + 7
+    assert guesses.first_scores(start_of(GOMOKU).rules).argmax() == as_number(7 * 15 + 7, "X")
 
 
 @pytest.mark.parametrize("name", ["gomoku", "either piece"])

@@ -89,7 +89,7 @@ class Attack(Searcher):
         self.nodes_written: dict[int, int] = {}  # for each lemma, its node in the proof file
         self._fields = boards.fields_when_empty(self.rules, player, self.symmetries)
         self._fields["network"] = network.fitted_weights()
-        self._fields["roomiest_cell"] = guesses.roomiest_cell(self.rules)
+        self._fields["first_scores"] = guesses.first_scores(self.rules)
         self._most_kept = self._drops_in_vain = 0  # see `_refuse_if_stuck`
         self._boards: list[Record] = []  # by thread
 
@@ -131,11 +131,14 @@ class Attack(Searcher):
         if count < len(old.heads) and step_words <= len(old.steps):
             return
         count = min(int(count), len(old.heads))
-        if 2 * len(old.heads) <= lemmas.MOST_LEMMAS and fits(self.table.nbytes + 3 * self._lemma_bytes):
-            self.lemmas = self._room_for(2 * len(old.heads))
-            self._keep(old, np.ones(count, bool))
-        else:
-            self._drop_cheap_lemmas(count)
+        for growth in 2, 1.25:
+            larger = int(growth * len(old.heads))
+            old_and_new = int((1 + growth) * self._lemma_bytes)
+            if larger <= lemmas.MOST_LEMMAS and fits(self.table.nbytes + old_and_new):
+                self.lemmas = self._room_for(larger)
+                self._keep(old, np.ones(count, bool))
+                return
+        self._drop_cheap_lemmas(count)
 
     def _drop_cheap_lemmas(self, count: int) -> None:
         """Keeps the one in 16 that took the most work or, if that frees too little, the one in 256."""

@@ -160,7 +160,7 @@ BOARD = np.dtype(
         ("fork", np.int64, 3),
         ("answers", np.int64, 3),
         # For `guesses.py`, `replies.py` and `steering.py`.
-        ("roomiest_cell", np.int64),
+        ("first_scores", np.float32, MOST_MOVES),
         ("scores", np.float32, MOST_MOVES),
         ("candidates", _CANDIDATE, MOST_MOVES),
         # For `network.py`.

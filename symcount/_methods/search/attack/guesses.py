@@ -23,6 +23,7 @@ from symcount._methods.search.control import ZERO, Record
 from symcount._methods.search.table import MOST_WORK
 from symcount._rules.rules import Rules
 from symcount._runtime.kernels import subroutine
+from symcount._runtime.tasks import Array
 
 # A proof number is NUMBER_PER_WORK ** (work - UNIT_WORK). That base is less than 4, because the guess at the
 # work is often wrong.
@@ -30,17 +31,20 @@ UNIT_WORK = 5
 NUMBER_PER_WORK = 2.0
 
 _TRUST_IN_MOVES = 0.2  # a move's score is the odds that the network gives it, to this power
-_HEAD_START = 1e6  # the other first moves are tried only if the roomiest seems to fail
-_CELLS_OF_A_WIDE_BOARD = 100
 
 
-def roomiest_cell(rules: Rules) -> int:
-    """The cell whose lines meet the most lines."""
+def first_scores(rules: Rules) -> Array:
+    """The scores of the moves on an empty board, where the network has no begun line to go by.
+
+    A cell scores by its *room*, which is how many lines its own lines meet. On a wide board many cells are
+    about as good, and to compare them would take far longer than to prove one. So the best gets a head start.
+    """
     lines_through = Counter(chain(*rules.lines))
-    room = Counter[int]()
+    room = np.ones(rules.cells)
     for line in rules.lines:
-        room.update(dict.fromkeys(line, sum(lines_through[cell] for cell in line)))
-    return max(room, key=room.__getitem__)
+        room[list(line)] += sum(lines_through[cell] for cell in line)
+    room[room.argmax()] *= rules.cells**2
+    return np.repeat(room, 2)
 
 
 @subroutine
@@ -61,11 +65,12 @@ def score_attacks(board: Record) -> float:
 
     A move with half the score of another is taken to need twice the work.
     """
+    if not board.ply:
+        for move in range(2 * board.cells):
+            board.scores[move] = board.first_scores[move] if is_legal(board, move, ATTACKER) else 0
+        return 1.0
     number = _judge(board)
     _score_moves(board, ATTACKER)
-    if not board.ply and board.cells >= _CELLS_OF_A_WIDE_BOARD:
-        # Most first moves look alike here, and to compare them would take far longer than to prove one.
-        board.scores[2 * board.roomiest_cell + board.attackers_side] *= _HEAD_START
     return number
 
 
