@@ -11,7 +11,8 @@ the search's table. It then fits the network to four things, and the result stee
 - the move that won;
 - the defender's hardest reply.
 
-No public function shows the table, so this looks inside symcount.
+A round takes about three minutes on two cores. No public function shows the table, so this looks inside
+symcount.
 """
 
 from __future__ import annotations

@@ -45,6 +45,19 @@ def proof_size(game: Game, engine: Engine) -> int:
     return len(symcount.prove(game, engine=engine))
 
 
+def prove_fourth_moves(game: Game, engine: Engine) -> None:
+    """It prints the median time, and the slowest moves."""
+    times = []
+    for opening in "h8 h9 i9", "h8 i9 i7":
+        position = game.play(*opening.split())
+        for cell in position.moves:
+            began = time.perf_counter()
+            symcount.prove(position.play(cell), engine=engine)
+            times.append((round(time.perf_counter() - began, 1), f"{opening} and cell {cell}"))
+    times.sort()
+    print(f"Median: {times[len(times) // 2][0]} s. Slowest: {times[-4:]}", file=sys.stderr)
+
+
 def proof_jobs(name: str, game: Game) -> list[Job]:
     """The second job checks the file that the first has left."""
     path = Path(tempfile.gettempdir(), f"symcount benchmark {name}.proof")
@@ -140,8 +153,9 @@ JOBS = [
     *proof_jobs("Gomoku after h8 h9 i9 g7", GOMOKU.play("h8", "h9", "i9", "g7")),
     *(
         Job(f"Gomoku after {moves} proof", asking(proof_size, GOMOKU.play(*moves.split())), repeats=1)
-        for moves in ("h8 h9 i9 j10", "h8 i9 i7 g9", "h8 h9")
+        for moves in ("h8 h9 i9 j10", "h8 i9 i7 g9", "h8 h9 i9 i8", "h8 h9", "h8 i9")
     ),
+    Job("Gomoku, every fourth move", asking(prove_fourth_moves, GOMOKU), repeats=1, on_request=True),
     *(Job(f"{name} value", asking(symcount.game_value, game), repeats=1) for name, game in _VALUES.items()),
     Job(_NARROW, partial(node_rate, CONNECT_FOUR, range(2, 7)), repeats=1),
     unmatched("Connect Four, 10⁸ nodes on 6x10", partial(node_rate, WIDE, range(14, 25)), _NARROW, repeats=1),

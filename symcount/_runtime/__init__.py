@@ -17,5 +17,5 @@ A *kernel* is a function that Numba compiles. These files serve the methods that
 
     kernels.py      the decorators, and the cache of machine code
     startup.py      how long kernels will take to load or compile, for the forecasts
-    vectors.py      SIMD vectors, for kernels that LLVM does not vectorize by itself
+    vectors.py      SIMD vectors, for kernels that LLVM does not vectorize. float_vectors.py has floats
 """

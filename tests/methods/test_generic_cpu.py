@@ -15,6 +15,7 @@ from unittest.mock import patch
 import pytest
 from graph.random_models import compiling_at_once
 from oracle_cases import assert_agrees, grid
+from test_network import test_the_network_gives_what_its_weights_say as check_the_network
 from test_ring import late
 
 from proofs.support import reference
@@ -125,6 +126,10 @@ def test_sampling(estimate, part, exact, on_generic_cpu):
 
 def test_search(on_generic_cpu):
     on_generic_cpu(assert_agrees, grid((3, 4), 3, "X.../..O./...."), "solve", ["search"])
+
+
+def test_the_network_of_the_search(on_generic_cpu):
+    on_generic_cpu(check_the_network, "qubic", 0)
 
 
 @pytest.mark.parametrize("shape", [(4, 5), (4, 6)])

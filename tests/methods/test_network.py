@@ -91,8 +91,9 @@ def test_the_roomiest_cell_of_a_square_is_its_centre():
     assert guesses.first_scores(start_of(GOMOKU).rules).argmax() == as_number(7 * 15 + 7, "X")
 
 
+@pytest.mark.parametrize("moves", [[-1, -1], [2 * 20, 2 * 20 + 1]], ids=["the work alone", "with moves"])
 @pytest.mark.parametrize("name", ["gomoku", "either piece"])
-def test_the_fitting_follows_the_slope_of_its_loss(name, monkeypatch):
+def test_the_fitting_follows_the_slope_of_its_loss(name, moves, monkeypatch):
     """The gradient by backpropagation agrees with a difference quotient, for each array of weights."""
     monkeypatch.syspath_prepend(Path(__file__).resolve().parents[2] / "benchmarks")
     import fit_network
@@ -102,7 +103,7 @@ def test_the_fitting_follows_the_slope_of_its_loss(name, monkeypatch):
     samples["game"], samples["marks"] = [each for each, _ in fit_network.GAMES].index(game), -1
     for cell, mark in random_marks(game).items():
         samples["marks"][:, cell] = "XO".index(mark)
-    samples["attacking"], samples["work"], samples["move"] = [1, 0], 7, [2 * 20, 2 * 20 + 1]
+    samples["attacking"], samples["work"], samples["move"] = [1, 0], 7, moves
     learner = fit_network.Learner()
 
     def loss(weights):
@@ -115,7 +116,8 @@ def test_the_fitting_follows_the_slope_of_its_loss(name, monkeypatch):
     gradient = learner.gradient(weights, samples).copy().reshape(-1).view(NETWORK)[0]
     for field in NETWORK.names:
         slope = np.linalg.norm(gradient[field])
+        uphill = gradient[field] / slope if slope else 1
         above, below = weights.copy(), weights.copy()
-        above[field] += 1e-3 * gradient[field] / slope
-        below[field] -= 1e-3 * gradient[field] / slope
+        above[field] += 1e-3 * uphill
+        below[field] -= 1e-3 * uphill
         assert (loss(above) - loss(below)) / 2e-3 == pytest.approx(slope, rel=0.05), field

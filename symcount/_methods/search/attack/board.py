@@ -64,7 +64,6 @@ _CHILD = np.dtype(
 )
 _NODE = np.dtype(
     [
-        ("move", np.int64),  # that led here
         ("key", np.int64),  # see `key_and_symmetry`
         ("symmetry", np.int64),
         ("first", np.int64),  # its children are `children[first:end]`

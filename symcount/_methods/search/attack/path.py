@@ -43,7 +43,6 @@ def look_up_children(board: Record, node: Record) -> None:
 @subroutine
 def enter(board: Record, depth: int, child: Record) -> None:
     """Plays the move, and tells the other threads."""
-    board.path[depth + 1].move = child.move
     board.path[depth + 1].first = board.path[depth].end
     if board.busy_slots:
         store(busy_slot(board, scramble(child.key)), child.key)

@@ -62,7 +62,6 @@ def find_win(board: Record, lemmas: Lemmas, marks: Array, attacking: int) -> int
     for cell in range(board.cells):
         if marks[cell] != EMPTY:
             play(board, 2 * cell + marks[cell])
-    board.path[0].move = NULL_MOVE
     board.path[0].first = 0
     board.step_count = 0
     number = 1.0
