@@ -186,7 +186,7 @@ class Prover:
                 is_likely = position.rules.maker is not None or player == favourite
                 share = 1 if is_likely else _LONG_SHOT_SHARE
                 if breaker_is_promising:
-                    share /= 3
+                    share /= 8
                 contenders.append(_Contender(attack, player == mover, share))
         return contenders
 

@@ -28,7 +28,7 @@ _BUILDS, _BLOCKS, _SPOILS = range(3)
 
 SUM_SCALE = 0.03  # keeps the sum of all the messages near 1
 _USUAL_WORK = 7
-_NODES_PER_CALL = 24
+_CELLS_PER_NODE = 9  # a call takes as long as one node of the search for each so many cells
 
 
 @cache
@@ -40,7 +40,7 @@ def fitted_weights() -> Array:
 @subroutine
 def guess_work(board: Record) -> float:
     """For the attacker, who is next. *Work* is about the logarithm of the nodes to base 4."""
-    board.nodes += _NODES_PER_CALL
+    board.nodes += board.cells // _CELLS_PER_NODE
     weights = board.network
     _list_receivers(board)
     _list_senders(board)
