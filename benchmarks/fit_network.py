@@ -84,7 +84,7 @@ def samples_from(weights: Array, seed: int) -> Array:
     board = attempt.state
     board["network"] = weights
     signals = connect([attempt], attack, NODES)
-    # With this noise on the scores, the best move is a draw from the odds that they give, a little flattened.
+    # Each move of the opening has the best score after this noise is added, so good moves are the likeliest.
     noise = generator.gumbel(0, 1.3, (generator.choice([2, 4, 4, 4, 6, 6]), 2 * board["cells"]))
     samples = np.zeros(12_000, SAMPLE)
     samples["game"] = game
@@ -189,7 +189,7 @@ def logistic(difference: float) -> float:
 def find_gradient_by_scores(board: Record, space: Record, sample: Record, player: int, loss: Array) -> None:
     """Cross-entropy. An easy position mostly repeats the network's first choice, so it counts for less."""
     weight = WEIGHT_OF_MOVES * 2.0 ** min(sample.work - ALWAYS_KEPT + 1, 2) * (sample.move != NONE)
-    best = board.scores[max(sample.move, 0)] if weight else 0.0
+    best = -np.inf
     for place in range(board.receiver_count):
         best = max(best, board.scores[network.move_of(board, place, player)])
     all_odds = 1e-30

@@ -617,8 +617,10 @@ class Strategy:
         A gap of n cells goes into Zn, so they cannot fill it. A line that the player blocked on the way is no
         danger, since `own_move` keeps extra marks off the block. A full board has no room for any.
 
-        Where zones hold, an opponent who can win at all wins by any line of its own marks. Most lines have
-        none of those, and are as long as the longest. The last set takes every empty cell, to cover them all.
+        Zones are used only under rules by which the opponent wins by every line, or by none. To save time,
+        this visits only the lines that have a mark of the opponent's, and those that are shorter than the
+        longest. Any other gap is as long as the longest line, so it belongs in the zone's last set. That set
+        takes every empty cell.
         """
         require(position.outcome in self.goals, f"a game ends short of the value, against {self.player}")
         if not self.has_zones or not self.game.empty(position):

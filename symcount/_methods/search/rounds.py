@@ -158,8 +158,8 @@ class Rounds:
         seconds_this_round: float = 0,
     ) -> None:
         """Shows progress, and raises an error if the search has to end."""
-        steps = searcher.steps([attempt.state for attempt in attempts])
-        self.job.report(*(steps or ("searching positions", self._nodes + nodes_this_round, None)))
+        progress = searcher.progress([attempt.state for attempt in attempts])
+        self.job.report(*(progress or ("searching positions", self._nodes + nodes_this_round, None)))
         if self._most_seconds and self._seconds + seconds_this_round > self._most_seconds:
             raise GaveUpError
 

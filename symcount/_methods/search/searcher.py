@@ -37,8 +37,8 @@ class Searcher:
         """Each searcher says what its arguments are."""
         raise NotImplementedError
 
-    def steps(self, states: list[Record]) -> tuple[str, int, int] | None:
-        """A report of progress from the threads' states, if the searcher can tell more than its nodes."""
+    def progress(self, states: list[Record]) -> tuple[str, int, int] | None:
+        """The stage, the steps done and their total, from the threads' states. None if it knows no total."""
         return None
 
     @property

@@ -102,7 +102,7 @@ class Attack(Searcher):
         marks = np.array(["XO".find(mark) for mark in position.marks])
         return Attempt(board, lambda: wins.find_win(board, store, marks, attacking))
 
-    def steps(self, states: list[Record]) -> tuple[str, int, int] | None:
+    def progress(self, states: list[Record]) -> tuple[str, int, int] | None:
         refuted, replies = max((each["replies"] - each["replies_left"], each["replies"]) for each in states)
         return ("refuting replies", int(refuted), int(replies)) if refuted > 0 else None
 

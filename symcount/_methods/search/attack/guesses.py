@@ -25,8 +25,8 @@ from symcount._rules.rules import Rules
 from symcount._runtime.kernels import subroutine
 from symcount._runtime.tasks import Array
 
-# A proof number is NUMBER_PER_WORK ** (work - UNIT_WORK). That base is less than 4, because the guess at the
-# work is often wrong.
+# A proof number is NUMBER_PER_WORK ** (work - UNIT_WORK). One more unit of work means 4 times the nodes, but
+# the number grows more slowly than that, so that a wrong guess does not put a good move out of sight.
 UNIT_WORK = 5
 NUMBER_PER_WORK = 2.0
 

@@ -28,7 +28,7 @@ _BUILDS, _BLOCKS, _SPOILS = range(3)
 
 SUM_SCALE = 0.03  # keeps the sum of all the messages near 1
 _USUAL_WORK = 7
-_CELLS_PER_NODE = 9  # a call takes as long as one node of the search for each so many cells
+_CELLS_PER_NODE = 9  # `guess_work` counts as one node of the search for every 9 cells of the board
 
 
 @cache
@@ -70,12 +70,13 @@ def move_of(board: Record, place: int, player: int) -> int:
 
 @subroutine
 def _list_receivers(board: Record) -> None:
-    """A *receiver* is a move of the attacker's. Its first units tell only how many of its lines nobody has
-    begun, since those lines are too many to send messages."""
+    """A *receiver* is a legal move of the attacker's. The lines that have no mark yet are many, so to save
+    time they send no messages. Instead, the number of them through a move sets its units before layer 1."""
     count = 0
     for move in range(2 * board.cells):
         if is_legal(board, move, ATTACKER):
             unbegun = 0
+            # An unsigned index spares Numba's test for a negative one.
             for at in range(np.uint64(board.move_from[move]), np.uint64(board.move_from[move + 1])):
                 line = np.uint16(board.move_lines[at])
                 unbegun += board.missing[line] == board.lengths[line]
@@ -147,7 +148,12 @@ def sum_over(board: Record, sender: int, rows: Array) -> Any:
 @inlined
 def add_to_each(board: Record, sender: int, rows: Array, vector: Any) -> None:
     for at in range(board.sender_from[sender], board.sender_from[sender + 1]):
-        write(rows[board.sent_to[at]], read(rows[board.sent_to[at]]) + vector)
+        add_to(rows[board.sent_to[at]], vector)
+
+
+@inlined
+def add_to(row: Array, vector: Any) -> None:
+    write(row, read(row) + vector)
 
 
 @inlined

@@ -37,8 +37,9 @@ STOPPED = -1.0  # in place of a proof number
 NODES_PER_VISIT = 8  # a visit takes as long as so many nodes of negamax
 _NODES_OF_A_LONG_VISIT = 1000
 
-_OVERSHOOT = 1.3  # a visit may raise a child's number to this many times its own, or its best rival's
-_PATIENCE = 3.0  # the same for a move that is being proved
+# Work on a child stops once its number is this many times its number before, and its cheapest sibling's.
+_OVERSHOOT = 1.3
+_PATIENCE = 3.0  # a move that is being proved may grow to this many times its cheapest sibling's number
 _BREADTH = 10  # the attacker seldom tries more moves than this
 _COST_OF_A_FAILURE = 0.06  # each move that was tried in vain makes the position dearer by this share
 _LASTING_POWER = 0.4  # once a move has been tried, its bias is taken to this power

@@ -8,8 +8,8 @@ that leaves two cells to block. So a three is defined by the lines alone, whatev
 Two things keep the search small:
 
 - The defender plays all the answers to a threat at once, so only the attacker has choices.
-- Each threat must build on the one before it. One may instead *join* it: it only shares a line with it, so
-  that a later threat can use both.
+- Each threat must build on the one before it. At most one threat of a sequence may instead be a *join*, which
+  only shares a line with the threat before it, so that a later threat can use both.
 
 The defender may also meet a three with fours of its own. A sequence that has been found is tested for that.
 
